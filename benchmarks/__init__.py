@@ -1,0 +1,1 @@
+"""Speed and accuracy beside other libraries; run each with ``python -m benchmarks.NAME``."""

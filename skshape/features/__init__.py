@@ -1,0 +1,1 @@
+"""The transformers: they validate, and call down."""
