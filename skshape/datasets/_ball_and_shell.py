@@ -1,0 +1,142 @@
+"""The density of a ball inside a shell, in any dimension: evaluate, sample and fit it.
+
+The ball is flat out to ``r_inside`` and then falls as a steep power of the volume enclosed. The
+shell's radius is normal; what little of it falls inside the ball is spread evenly there, or the
+density would be infinite at the centre.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln, ndtr
+
+from skshape._validation import Array
+
+_EDGE_POWER = 50  # the ball keeps 1 / 50 of its mass beyond r_inside
+_THINNEST = 1e-6  # floor of both widths, as a share of the data's spread
+_MAX_STEPS = 100
+_TINY = np.finfo(np.float64).tiny
+
+
+class BallAndShell(NamedTuple):
+    """The model's parameters. ``weights`` are the shares of the ball and of the shell."""
+
+    center: Array
+    r_inside: float
+    r_ring: float
+    ring_noise: float
+    weights: Array
+
+    def radii(self, X: Array) -> Array:
+        """Return each row's distance from the centre, with no overflow at extreme scales."""
+        return self.r_ring * np.linalg.norm((X - self.center) / self.r_ring, axis=1)
+
+    def log_densities(self, radii: Array) -> tuple[Array, Array]:
+        """Return the weighted log density of the ball and of the shell at these radii."""
+        d = len(self.center)
+        log_volume = d / 2 * np.log(np.pi) - gammaln(d / 2 + 1) + d * np.log(self.r_inside)
+        clipped = np.maximum(radii, self.r_inside)
+        log_excess = np.log(clipped / self.r_inside)
+        ball = np.log1p(-1 / _EDGE_POWER) - _EDGE_POWER * d * log_excess
+
+        mean, noise = self.r_ring, self.ring_noise
+        # A negative radius lands on the far side, so the normal is folded at zero.
+        radial = np.logaddexp(
+            -0.5 * ((clipped - mean) / noise) ** 2, -0.5 * ((clipped + mean) / noise) ** 2
+        )
+        shell = radial + np.log(self.r_inside / noise / np.sqrt(2 * np.pi) / d)
+        shell -= (d - 1) * log_excess
+        core = ndtr((self.r_inside - mean) / noise) - ndtr((-self.r_inside - mean) / noise)
+        shell[radii < self.r_inside] = np.log(max(core, _TINY))
+
+        log_weights = np.log(np.maximum(self.weights, _TINY)) - log_volume
+        return ball + log_weights[0], shell + log_weights[1]
+
+    def sample(self, n_samples: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Draw rows, the ball's first, with label 0 for the ball and 1 for the shell."""
+        d = len(self.center)
+        counts = rng.multinomial(n_samples, self.weights)
+        volumes = rng.random(counts[0]) / (1 - 1 / _EDGE_POWER)
+        beyond = volumes > 1
+        volumes[beyond] = 1 + rng.pareto(_EDGE_POWER - 1, beyond.sum())
+        shell = np.abs(rng.normal(self.r_ring, self.ring_noise, counts[1]))
+        core = shell < self.r_inside
+        shell[core] = self.r_inside * rng.random(core.sum()) ** (1 / d)
+
+        radii = np.concatenate([self.r_inside * volumes ** (1 / d), shell])
+        directions = rng.standard_normal((n_samples, d))
+        directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+        return self.center + radii[:, None] * directions, np.repeat([0, 1], counts)
+
+
+def fit_ball_and_shell(X: Array, classes: Array | None) -> BallAndShell:
+    """Fit by expectation-maximisation; ``classes`` (0, 1, ...) fix which rows are the ball's."""
+    origin = X.mean(axis=0)
+    spread = float(np.abs(X - origin).max()) or 1.0
+    X = (X - origin) / spread
+    radii = np.linalg.norm(X, axis=1)
+    center = np.zeros(X.shape[1])
+    if classes is None:
+        in_ball = _best_split(center, radii)
+    else:
+        innermost = np.argmin(np.bincount(classes, radii) / np.bincount(classes))
+        in_ball = (classes == innermost).astype(np.float64)
+
+    model = _maximise(center, radii, in_ball)
+    previous = -np.inf
+    for _ in range(_MAX_STEPS):
+        center = _recentre(model, X, radii, in_ball)
+        radii = np.linalg.norm(X - center, axis=1)
+        model = _maximise(center, radii, in_ball)
+        ball, shell = model.log_densities(radii)
+        total = np.logaddexp(ball, shell)
+        if abs(total.mean() - previous) < 1e-6:
+            break
+        previous = total.mean()
+        if classes is None:
+            in_ball = np.exp(ball - total)
+    lengths = (spread * model.r_inside, spread * model.r_ring, spread * model.ring_noise)
+    return BallAndShell(origin + spread * model.center, *lengths, model.weights)
+
+
+def _best_split(center: Array, radii: Array) -> Array:
+    """Start from the likeliest cut by radius. Even cuts find small classes; quantiles, far rows."""
+    shares = np.linspace(0, 1, 40)[1:-1]
+    cuts = np.concatenate([radii.min() + shares * np.ptp(radii), np.quantile(radii, shares)])
+    few = np.sort(radii)[:: 1 + len(radii) // 2000]
+
+    def likelihood(cut: float) -> float:
+        model = _maximise(center, few, (few <= cut).astype(np.float64))
+        return float(np.logaddexp(*model.log_densities(few)).sum())
+
+    return (radii <= max(cuts, key=likelihood)).astype(np.float64)
+
+
+def _maximise(center: Array, radii: Array, in_ball: Array) -> BallAndShell:
+    """Return the likeliest radii and weights, given each row's share in the ball."""
+    order = np.argsort(radii)
+    enclosed = np.cumsum(in_ball[order])
+    r_inside = radii[order[np.searchsorted(enclosed, (1 - 1 / _EDGE_POWER) * enclosed[-1])]]
+    in_shell = 1 - in_ball + _TINY**0.5  # never all zero, even with every row in the ball
+    r_ring = np.average(radii, weights=in_shell)
+    noise = np.sqrt(np.average((radii - r_ring) ** 2, weights=in_shell))
+    share = in_ball.mean()
+    r_inside, r_ring, noise = np.maximum([r_inside, r_ring, noise], _THINNEST).tolist()
+    return BallAndShell(center, r_inside, r_ring, noise, np.array([share, 1 - share]))
+
+
+def _recentre(model: BallAndShell, X: Array, radii: Array, in_ball: Array) -> Array:
+    """Take a Gauss-Newton step that makes the shell thinner, held near the ball's mean."""
+    d = X.shape[1]
+    in_shell = 1 - in_ball
+    if in_shell.sum() < 3 * (d + 1):  # a sphere would pass through so few rows by chance
+        return model.center
+    offsets = X - model.center
+    directions = offsets / np.maximum(radii, _THINNEST)[:, None]
+    directions -= np.average(directions, axis=0, weights=in_shell)
+    weighted = directions.T * (in_shell / model.ring_noise**2)
+    # One over a coordinate's variance in the ball, capped so that a stray row cannot pin it.
+    precision = (d + 2) / max(model.r_inside, model.r_ring / 4) ** 2
+    curvature = weighted @ directions + precision * (1 + in_ball.sum()) * np.eye(d)
+    slope = weighted @ (radii - model.r_ring) + precision * (in_ball @ offsets)
+    return model.center + np.linalg.solve(curvature, slope)

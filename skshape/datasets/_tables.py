@@ -1,0 +1,215 @@
+"""Point clouds from a long table that has one row for each point."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from skshape._validation import Array
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def as_clouds(
+    frame: Any,
+    by: Hashable | list[Hashable],
+    coords: Hashable | list[Hashable] | None = None,
+    label: Hashable | None = None,
+) -> tuple[pd.Series, pd.Series | None]:
+    """Turn a table with one row for each point into one sample for each cloud.
+
+    Every row ends up in a cloud. A missing id, coordinate or label is an error that names the
+    row, never a row dropped.
+
+    Parameters
+    ----------
+    frame : pandas or polars DataFrame, or dict of columns
+        The table. A cloud's rows need not be next to each other.
+    by : column name or list of column names
+        What identifies a cloud. Ids may be of any hashable type. Names of index levels work too.
+    coords : column name or list of column names, default=None
+        The coordinates, in order. By default, every column other than ``by`` and ``label``.
+    label : column name, default=None
+        The target, which must be the same on all rows of a cloud.
+
+    Returns
+    -------
+    clouds : Series of ndarrays of shape (n_points, n_coords)
+        Indexed by id, in sorted order. A cloud's points keep the table's order. They are float32
+        if every coordinate is, and float64 otherwise.
+    y : Series or None
+        Each cloud's label, with the same index. None if there is no ``label``.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from skshape.datasets import as_clouds
+    >>> table = pd.DataFrame({
+    ...     "cell": ["b", "a", "b", "a", "b"],
+    ...     "x": [0, 1, 2, 3, 4],
+    ...     "y": [5, 6, 7, 8, 9],
+    ...     "kind": ["ill", "well", "ill", "well", "ill"],
+    ... })
+    >>> clouds, y = as_clouds(table, by="cell", coords=["x", "y"], label="kind")
+    >>> clouds["a"]
+    array([[1., 6.],
+           [3., 8.]])
+    >>> y.to_dict()
+    {'a': 'well', 'b': 'ill'}
+    """
+    import pandas as pd
+
+    frame = _as_pandas(frame)
+    keys = [_complete_column(frame, name, "by") for name in _names(frame, by, "by")]
+    if coords is None:
+        coords = _other_columns(frame, [*(key.name for key in keys), label])
+    columns = [_column(frame, name, "coords") for name in _names(frame, coords, "coords")]
+
+    cloud_of_row = _number_clouds(keys)
+    order = np.argsort(cloud_of_row, kind="stable")
+    starts = np.flatnonzero(np.diff(cloud_of_row[order], prepend=-1))
+    first_rows = order[starts]
+    ids = [pd.Index(key.iloc[first_rows], tupleize_cols=False) for key in keys]
+    index = ids[0] if len(ids) == 1 else pd.MultiIndex.from_arrays(ids)
+
+    points = np.column_stack([_coordinates(column, keys) for column in columns])
+    clouds = np.empty(len(starts), dtype=object)
+    for position, cloud in enumerate(np.split(points[order], starts[1:])):
+        clouds[position] = cloud
+
+    y = None
+    if label is not None:
+        labels = _complete_column(frame, label, "label", keys)
+        codes = pd.factorize(labels)[0]
+        first_of_row = first_rows[cloud_of_row]
+        for row in np.flatnonzero(codes != codes[first_of_row])[:1]:
+            first, second = labels.iloc[[first_of_row[row], row]].tolist()
+            raise ValueError(
+                f"A cloud has two labels in column {label!r}: {first!r}, and {second!r} at "
+                f"{_place(labels, row, keys)}. If ids repeat across classes, add {label!r} to by."
+            )
+        y = labels.iloc[first_rows].set_axis(index)
+    return pd.Series(clouds, index=index, name="cloud"), y
+
+
+def _as_pandas(frame: Any) -> pd.DataFrame:
+    import pandas as pd
+
+    if isinstance(frame, Mapping):
+        frame = pd.DataFrame(frame)
+    elif hasattr(frame, "get_columns"):  # polars, whose to_pandas needs pyarrow
+        frame = pd.DataFrame({c.name: c.to_numpy() for c in frame.get_columns()})
+    if not isinstance(frame, pd.DataFrame):
+        raise ValueError(
+            "frame must be a pandas or polars DataFrame, or a dict of columns; "
+            f"got {type(frame).__name__}."
+        )
+    if not len(frame):
+        raise ValueError("frame has no rows.")
+    return frame
+
+
+def _names(frame: pd.DataFrame, names: Any, argument: str) -> list[Hashable]:
+    """Return one name or several as a list. A tuple is one name only if a column has it."""
+    from pandas.api.types import is_list_like
+
+    if not is_list_like(names) or (isinstance(names, tuple) and names in list(frame.columns)):
+        return [names]
+    names = list(names)
+    if not names or len(set(names)) < len(names):
+        raise ValueError(f"{argument} must name at least one column, each once; got {names}.")
+    return names
+
+
+def _other_columns(frame: pd.DataFrame, used: list[Hashable]) -> list[Hashable]:
+    others = [name for name in frame.columns if name not in used]
+    for name in others:
+        if str(name).startswith("Unnamed: "):  # how read_csv names a saved index
+            raise ValueError(
+                f"Column {name!r} looks like saved row numbers. Name the coordinates in coords."
+            )
+    return others
+
+
+def _column(frame: pd.DataFrame, name: Hashable, argument: str) -> pd.Series:
+    if name in frame.columns:
+        column = frame[name]
+        if column.ndim > 1:
+            raise ValueError(f"{argument} names {name!r}, and several columns have that name.")
+        return column
+    if name is not None and name in frame.index.names:
+        return frame.index.get_level_values(name).to_series(index=frame.index)
+    raise ValueError(f"{argument} names {name!r}, which is not among {frame.columns.tolist()}.")
+
+
+def _place(column: pd.Series, row: int, keys: list[pd.Series] | None) -> str:
+    """Say where a row is, by its position, its index label and its cloud."""
+    name = column.index[[row]].tolist()[0]
+    place = f"row {row}" if str(name) == str(row) else f"row {row} (index {name!r})"
+    if keys is None:
+        return place
+    return f"{place}, in cloud " + ", ".join(repr(key.iloc[[row]].tolist()[0]) for key in keys)
+
+
+def _complete_column(
+    frame: pd.DataFrame, name: Hashable, argument: str, keys: list[pd.Series] | None = None
+) -> pd.Series:
+    """Return a column of ids or labels, with no gaps and no values told apart only by spaces."""
+    column = _column(frame, name, argument)
+    _refuse_missing(column, keys)
+    spellings: dict[str, str] = {}
+    for value in column.unique() if column.dtype.kind == "O" else ():
+        if isinstance(value, str) and spellings.setdefault(value.strip(), value) != value:
+            raise ValueError(
+                f"Column {name!r} has both {spellings[value.strip()]!r} and {value!r}, which "
+                "differ only by spaces. Strip them with .str.strip(), or rename one."
+            )
+    return column
+
+
+def _refuse_missing(column: pd.Series, keys: list[pd.Series] | None) -> None:
+    missing = np.flatnonzero(column.isna())
+    if missing.size:
+        raise ValueError(
+            f"Column {column.name!r} is missing (NaN) in {missing.size} of {len(column)} rows, "
+            f"first at {_place(column, missing[0], keys)}. Fill them, or drop them with "
+            f"frame.dropna(subset=[{column.name!r}])."
+        )
+
+
+def _number_clouds(keys: list[pd.Series]) -> Array:
+    """Number each row's cloud by sorted id, so that the table's order does not matter."""
+    import pandas as pd
+
+    numbers = np.zeros(len(keys[0]), dtype=np.int64)
+    for key in keys:
+        codes, ids = pd.factorize(key)
+        try:
+            order = ids.argsort()
+        except TypeError:  # ids of mixed types have no order of their own
+            order = np.argsort([f"{type(value).__name__} {value!r}" for value in ids])
+        numbers = pd.factorize(numbers * len(ids) + np.argsort(order)[codes], sort=True)[0]
+    return numbers
+
+
+def _coordinates(column: pd.Series, keys: list[pd.Series]) -> Array:
+    import pandas as pd
+
+    _refuse_missing(column, keys)
+    numbers = column
+    if column.dtype.kind == "O":
+        numbers = pd.to_numeric(column.astype(object), errors="coerce")
+    if numbers.dtype.kind not in "biuf":
+        raise ValueError(f"Column {column.name!r} must hold real numbers; got {column.dtype}.")
+    single = numbers.dtype.kind == "f" and numbers.dtype.itemsize == 4
+    values = numbers.to_numpy(dtype=np.float32 if single else np.float64)
+    for row in np.flatnonzero(~np.isfinite(values))[:1]:
+        raise ValueError(
+            f"Column {column.name!r} must hold finite numbers, but has "
+            f"{column.iloc[[row]].tolist()[0]!r} at {_place(column, row, keys)}. "
+            "Convert it, or name only the coordinates in coords."
+        )
+    return values
