@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: kernel blocks, landmark selection and the SVM solver."""

@@ -1,0 +1,190 @@
+"""Kernel values between blocks of rows and a fixed set of landmarks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import log, sqrt
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import DTypeLike
+from scipy.sparse import issparse
+from scipy.spatial.distance import cdist
+
+from skshape._jit import compiled
+from skshape._validation import Array
+from skshape.kernels._exp import exp2_in_place
+from skshape.kernels._rows import Table, dense, row_blocks
+from skshape.kernels._threads import thread_map
+
+KERNELS = ("rbf", "poly", "linear")
+
+_MAX_CANCELLATION = 1e6  # past this, expanding the square leaves under ten digits of float64
+_MAX_SPARSE_DENSITY = 0.05  # past this, a dense product is the faster one
+_MIN_BLOCK_ROWS = 256  # fewer would spend their time reading the other factor
+
+
+class Kernel(NamedTuple):
+    """A kernel's name and parameters, as in scikit-learn."""
+
+    name: str
+    gamma: float
+    degree: int = 3
+    coef0: float = 1.0
+
+    def of_products(self, products: Array) -> Array:
+        """Turn inner products into values of the linear or polynomial kernel, in place."""
+        if self.name == "poly":
+            base = self.gamma * products + self.coef0
+            products[...] = base
+            for _ in range(self.degree - 1):
+                products *= base
+        return products
+
+    def diagonal(self, X: Array) -> Array:
+        """Return each row's similarity to itself."""
+        if self.name == "rbf":
+            return np.ones(len(X))
+        return self.of_products(np.einsum("ij,ij->i", X, X))
+
+
+@dataclass(frozen=True)
+class Similarity:
+    """Landmarks, prepared so that one matrix product gives a block of kernel values.
+
+    For the Gaussian kernel, rows and landmarks are centred and scaled so that the value is
+    2^-|x - l|^2, and the exponent is the product of (x, |x|^2, 1) and (2 l, -1, -|l|^2).
+    The fields are plain data, so an estimator can keep ``vars()`` of it.
+    """
+
+    kernel: tuple[str, float, int, float]
+    landmarks: Array
+    center: Array
+    factors: Array
+    cancellation: Array  # by landmark: the rounding error of a value, in machine epsilons
+
+    @classmethod
+    def to(cls, landmarks: Table, kernel: Kernel) -> Self:
+        """Prepare the similarity to these landmarks."""
+        landmarks = dense(landmarks)
+        center = landmarks[0] + (landmarks - landmarks[0]).mean(axis=0)
+        if kernel.name != "rbf":  # unbounded values: never worth the risk of float32
+            factors, cancellation = landmarks.T.copy(), np.full(len(landmarks), np.inf)
+        else:
+            extended = _extend(landmarks, center, kernel.gamma, np.float64)
+            squares = extended[:, -2]
+            factors = np.empty(extended.shape[::-1])
+            np.multiply(extended[:, :-2].T, 2, out=factors[:-2])
+            factors[-2], factors[-1], cancellation = -1, -squares, 1 + squares
+        return cls(kernel[:], landmarks, center, factors, cancellation)
+
+    def precision(self, tolerance: float, amplification: float | None = None) -> type:
+        """Return float32 if its rounding errors, so amplified, stay within the tolerance."""
+        amplification = self.cancellation.max() if amplification is None else amplification
+        return np.float32 if amplification * 2.0**-23 <= tolerance else np.float64
+
+    def evaluator(self, dtype: DTypeLike) -> Callable[..., Array]:
+        """Return a function from a block of rows to its values, which it can write to ``out``."""
+        kernel = Kernel(*self.kernel)
+        factors = self.factors.astype(dtype, copy=False)
+        cancels = self.cancellation.max() > _MAX_CANCELLATION
+
+        def evaluate(X: Table, out: Array | None = None) -> Array:
+            if out is None:
+                out = np.empty((X.shape[0], len(self.landmarks)), dtype)
+            with np.errstate(over="ignore", invalid="ignore"):  # far rows come out as 0
+                if kernel.name != "rbf":
+                    out[...] = kernel.of_products((X if issparse(X) else dense(X)) @ self.factors)
+                    return out
+                if cancels:
+                    out[...] = cdist(dense(X), self.landmarks, "sqeuclidean")
+                    out *= -kernel.gamma / log(2)
+                elif self._stays_sparse(X):
+                    out[...] = self._sparse_exponents(X)
+                else:
+                    np.matmul(_extend(X, self.center, kernel.gamma, dtype), factors, out=out)
+            exp2_in_place(out)
+            return out
+
+        return evaluate
+
+    def for_blocks(self, job: Callable[[slice], Any], n_rows: int, n_threads: int) -> None:
+        """Run a job on each block of rows."""
+        n_columns, n_landmarks = self.factors.shape
+        min_rows = max(1, min(_MIN_BLOCK_ROWS, 2**22 // n_columns))
+        blocks = row_blocks(n_rows, max(n_columns, n_landmarks), min_rows)
+        if len(blocks) == 1:
+            job(blocks[0])
+        else:
+            thread_map(job, blocks, n_threads)
+
+    def matrix(
+        self, X: Table, dtype: DTypeLike = np.float64, tolerance: float = 0, n_threads: int = 1
+    ) -> Array:
+        """Return the similarity of each row to each landmark."""
+        out = np.empty((X.shape[0], len(self.landmarks)), dtype)
+        precision = np.promote_types(dtype, self.precision(tolerance))
+        evaluate = self.evaluator(precision)
+
+        def fill(rows: slice) -> None:
+            if precision == dtype:
+                evaluate(X[rows], out[rows])
+            else:
+                out[rows] = evaluate(X[rows])
+
+        self.for_blocks(fill, len(out), n_threads)
+        return out
+
+    def combine(self, X: Table, weights: Array, tolerance: float = 0, n_threads: int = 1) -> Array:
+        """Return ``matrix(X) @ weights`` without holding the matrix."""
+        out = np.empty((X.shape[0], weights.shape[1]))
+        precision = self.precision(tolerance, self.amplification(weights) if tolerance else np.inf)
+        evaluate = self.evaluator(precision)
+        weights = weights.astype(precision, copy=False)
+
+        def fill(rows: slice) -> None:
+            out[rows] = evaluate(X[rows]) @ weights
+
+        self.for_blocks(fill, len(out), n_threads)
+        return out
+
+    def amplification(self, weights: Array) -> float:
+        """Return the rounding error of ``matrix(X) @ weights``, in machine epsilons."""
+        if self.cancellation.max() > _MAX_CANCELLATION:
+            return np.inf
+        return sqrt(np.einsum("i,ij,ij->j", self.cancellation**2, weights, weights).max())
+
+    def _stays_sparse(self, X: Table) -> bool:
+        return (
+            issparse(X)
+            and X.nnz < _MAX_SPARSE_DENSITY * X.shape[0] * X.shape[1]
+            and self.kernel[1] * (self.center @ self.center) < 100  # else centring must come first
+        )
+
+    def _sparse_exponents(self, X: Table) -> Array:
+        scale = sqrt(self.kernel[1] / log(2))
+        X, center = X.astype(np.float64) * scale, self.center * scale
+        squares = np.asarray(X.multiply(X).sum(axis=1)).ravel() - 2 * (X @ center) + center @ center
+        offsets = self.factors[-1] - center @ self.factors[:-2]
+        return X @ self.factors[:-2] + offsets - squares[:, None]
+
+
+def _extend(X: Table, center: Array, gamma: float, dtype: DTypeLike) -> Array:
+    """Return (x, |x|^2, 1) for each centred and scaled row x."""
+    rows = dense(X).view()
+    rows.flags.writeable = False  # so that one compiled version serves every array
+    out = np.empty((len(rows), len(center) + 2), dtype)
+    _fill_extended(rows, center.copy(), sqrt(gamma / log(2)), out)
+    return out
+
+
+@compiled
+def _fill_extended(X: Array, center: Array, scale: float, out: Array) -> None:
+    n_rows, n_columns = X.shape
+    for i in range(n_rows):
+        square = 0.0
+        for j in range(n_columns):
+            offset = (X[i, j] - center[j]) * scale
+            out[i, j] = offset
+            square += offset * offset
+        out[i, n_columns] = square
+        out[i, n_columns + 1] = 1.0
