@@ -1,8 +1,8 @@
 """The density of a ball inside a shell, in any dimension: evaluate, sample and fit it.
 
 The ball is flat out to ``r_inside`` and then falls as a steep power of the volume enclosed. The
-shell's radius is normal; what little of it falls inside the ball is spread evenly there, or the
-density would be infinite at the centre.
+shell's radius is normal; what little of it falls near the centre is spread evenly there, or the
+density would be infinite.
 """
 
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from scipy.special import gammaln, ndtr
 from skshape._validation import Array
 
 _EDGE_POWER = 50  # the ball keeps 1 / 50 of its mass beyond r_inside
+_CORE = 0.25  # the shell's density is flat within this share of r_ring
 _THINNEST = 1e-6  # floor of both widths, as a share of the data's spread
 _MAX_STEPS = 100
 _TINY = np.finfo(np.float64).tiny
@@ -34,22 +35,21 @@ class BallAndShell(NamedTuple):
     def log_densities(self, radii: Array) -> tuple[Array, Array]:
         """Return the weighted log density of the ball and of the shell at these radii."""
         d = len(self.center)
-        log_volume = d / 2 * np.log(np.pi) - gammaln(d / 2 + 1) + d * np.log(self.r_inside)
-        clipped = np.maximum(radii, self.r_inside)
-        log_excess = np.log(clipped / self.r_inside)
-        ball = np.log1p(-1 / _EDGE_POWER) - _EDGE_POWER * d * log_excess
+        log_excess = np.log(np.maximum(radii / self.r_inside, 1))
+        ball = np.log1p(-1 / _EDGE_POWER) - d * (_EDGE_POWER * log_excess + np.log(self.r_inside))
 
-        mean, noise = self.r_ring, self.ring_noise
+        noise, relative = self.ring_noise / self.r_ring, np.maximum(radii / self.r_ring, _CORE)
         # A negative radius lands on the far side, so the normal is folded at zero.
         radial = np.logaddexp(
-            -0.5 * ((clipped - mean) / noise) ** 2, -0.5 * ((clipped + mean) / noise) ** 2
+            -0.5 * ((relative - 1) / noise) ** 2, -0.5 * ((relative + 1) / noise) ** 2
         )
-        shell = radial + np.log(self.r_inside / noise / np.sqrt(2 * np.pi) / d)
-        shell -= (d - 1) * log_excess
-        core = ndtr((self.r_inside - mean) / noise) - ndtr((-self.r_inside - mean) / noise)
-        shell[radii < self.r_inside] = np.log(max(core, _TINY))
+        shell = radial - np.log(noise * np.sqrt(2 * np.pi) * d) - (d - 1) * np.log(relative)
+        core = ndtr((_CORE - 1) / noise) - ndtr((-_CORE - 1) / noise)
+        shell[relative == _CORE] = np.log(max(core, _TINY)) - d * np.log(_CORE)
+        shell -= d * np.log(self.r_ring)
 
-        log_weights = np.log(np.maximum(self.weights, _TINY)) - log_volume
+        log_unit_volume = d / 2 * np.log(np.pi) - gammaln(d / 2 + 1)
+        log_weights = np.log(np.maximum(self.weights, _TINY)) - log_unit_volume
         return ball + log_weights[0], shell + log_weights[1]
 
     def sample(self, n_samples: int, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -60,8 +60,8 @@ class BallAndShell(NamedTuple):
         beyond = volumes > 1
         volumes[beyond] = 1 + rng.pareto(_EDGE_POWER - 1, beyond.sum())
         shell = np.abs(rng.normal(self.r_ring, self.ring_noise, counts[1]))
-        core = shell < self.r_inside
-        shell[core] = self.r_inside * rng.random(core.sum()) ** (1 / d)
+        core = shell < _CORE * self.r_ring
+        shell[core] = _CORE * self.r_ring * rng.random(core.sum()) ** (1 / d)
 
         radii = np.concatenate([self.r_inside * volumes ** (1 / d), shell])
         directions = rng.standard_normal((n_samples, d))
