@@ -3,11 +3,14 @@
 from skshape.datasets import DiskRingGenerator
 from skshape.features._landmarks import LandmarkRBFFeatures
 from skshape.features._lift import RadialLift
+from skshape.homology import Diagrams, persistence
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Diagrams",
     "DiskRingGenerator",
     "LandmarkRBFFeatures",
     "RadialLift",
+    "persistence",
 ]

@@ -20,3 +20,17 @@ def compiled(function: Callable[..., Any] | None = None, /, **options: Any) -> A
 def subroutine(function: Callable[..., Any]) -> Any:
     """Compile a function that only compiled code calls, skipping the costly Python wrapper."""
     return njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+
+
+def leaf(function: Callable[..., Any]) -> Any:
+    """Compile a subroutine that allocates nothing, and so needs no reference counting."""
+    return njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)(
+        function
+    )
+
+
+def read_only(array: Any) -> Any:
+    """Return a read-only view, so that one compiled version serves all of users' arrays."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,158 @@
+"""Sums of loops over Z/2, in which a dead loop is replaced lazily by what it stands for.
+
+All sums live in one integer ``pool``. A sum is the index of its header; ``ZERO`` is the empty
+sum. A loop is the sum that holds only itself, and a younger loop has a larger index. A sum is
+*fresh* if no loop has died since it was last rewritten.
+"""
+
+import numpy as np
+
+from skshape._jit import compiled, leaf
+from skshape._validation import Array
+
+ZERO = 0
+# A header: where the terms are, how many, and the count of deaths when they were last fresh.
+_START, _SIZE, _CHECKED, _HEADER = 0, 1, 2, 3
+# A loop has further fields: its edge in the pairing (negative once dead), and a parity mark.
+_EDGE, _ODD, _LOOP = 4, 5, 6
+# The pool's own counters follow the header of ZERO.
+_USED, _DEATHS, ALIVE, FULL, _FIRST_FREE = 3, 4, 5, 6, 7
+MAX_POOL = 2**31 - 1
+
+
+@compiled
+def new_pool(size: int) -> Array:
+    """Return a pool with no loops. Once ``pool[FULL]`` is set, all results are void."""
+    pool = np.empty(min(size + _FIRST_FREE, MAX_POOL), np.int32)
+    for field in range(_FIRST_FREE):
+        pool[field] = 0
+    pool[_USED] = _FIRST_FREE
+    return pool
+
+
+@leaf
+def _has_room(pool: Array, size: int) -> bool:
+    if pool[_USED] + size > len(pool):
+        pool[FULL] = 1
+    return not pool[FULL]
+
+
+@leaf
+def give_birth(pool: Array, edge: int) -> int:
+    """Return a new loop, which the pairing's ``edge`` closes."""
+    if not _has_room(pool, _LOOP):
+        return ZERO
+    loop = pool[_USED]
+    pool[loop + _START], pool[loop + _SIZE], pool[loop + _CHECKED] = loop + _HEADER, 1, -1
+    pool[loop + _HEADER], pool[loop + _EDGE], pool[loop + _ODD] = loop, edge, 0
+    pool[_USED] += _LOOP
+    pool[ALIVE] += 1
+    return int(loop)
+
+
+@leaf
+def _toggle(pool: Array, total: int, end: int) -> int:
+    """Flip the parity of a sum's terms, and list them from ``end`` on; return the new end."""
+    if _has_room(pool, end - pool[_USED] + pool[total + _SIZE]):
+        for k in range(pool[total + _START], pool[total + _START] + pool[total + _SIZE]):
+            loop = pool[k]
+            pool[loop + _ODD] ^= 1
+            pool[end] = loop
+            end += pool[loop + _ODD]
+    return end
+
+
+@leaf
+def _keep_odd(pool: Array, start: int, end: int, target: int) -> int:
+    """Move the listed loops of odd parity to ``target``, clearing it; return their number."""
+    size = 0
+    for k in range(start, end):
+        loop = pool[k]
+        if pool[loop + _ODD]:
+            pool[loop + _ODD] = 0
+            pool[target + size] = loop
+            size += 1
+    return size
+
+
+@leaf
+def _rewrite(pool: Array, total: int) -> None:
+    """Replace a sum's dead loops by the older ones that they stand for.
+
+    A dead loop's header holds that sum, which is made fresh first. While it waits, a sum's
+    ``_CHECKED`` field links to the one that waits for it, in place of recursion.
+    """
+    pool[total + _CHECKED] = -1
+    while total != ZERO and not pool[FULL]:
+        start, size = pool[total + _START], pool[total + _SIZE]
+        stale, has_dead = ZERO, False
+        for k in range(start, start + size):
+            loop = pool[k]
+            if pool[loop + _EDGE] < 0:
+                has_dead = True
+                if pool[loop + _SIZE] and pool[loop + _CHECKED] != pool[_DEATHS]:
+                    stale = loop
+                    break
+        if stale != ZERO:
+            pool[stale + _CHECKED] = -1 - total
+            total = stale
+            continue
+        if has_dead:
+            free = end = np.int64(pool[_USED])
+            for k in range(start, start + size):
+                end = _toggle(pool, np.int64(pool[k]), end)
+            fits = end - free <= size
+            pool[total + _START] = start if fits else free
+            pool[total + _SIZE] = _keep_odd(pool, free, end, np.int64(pool[total + _START]))
+            pool[_USED] += 0 if fits else pool[total + _SIZE]
+        waiting = -1 - pool[total + _CHECKED]
+        pool[total + _CHECKED] = pool[_DEATHS]
+        total = waiting
+
+
+@leaf
+def fresh(pool: Array, total: int) -> int:
+    """Return the sum in terms of living loops: ``ZERO``, a loop, or itself rewritten."""
+    if pool[total + _SIZE] and pool[total + _CHECKED] != pool[_DEATHS]:
+        _rewrite(pool, total)
+    if pool[total + _SIZE] > 1:
+        return total
+    return np.int64(pool[pool[total + _START]]) if pool[total + _SIZE] else ZERO
+
+
+@leaf
+def add(pool: Array, first: int, second: int) -> int:
+    """Return the sum of two fresh sums."""
+    if first == ZERO or second in (ZERO, first):
+        return first ^ second
+    total = np.int64(pool[_USED])
+    start = total + _HEADER
+    size = _keep_odd(pool, start, _toggle(pool, second, _toggle(pool, first, start)), start)
+    if size <= 1 or pool[FULL]:
+        return np.int64(pool[start]) if size == 1 else ZERO
+    pool[total + _START], pool[total + _SIZE], pool[total + _CHECKED] = start, size, pool[_DEATHS]
+    pool[_USED] = start + size
+    return total
+
+
+@leaf
+def equate(pool: Array, first: int, second: int, deaths: Array, length: float) -> None:
+    """Record that two fresh sums are equal: if they differ, the youngest loop between them dies."""
+    if first == second:
+        return
+    start = np.int64(pool[_USED])
+    size = _keep_odd(pool, start, _toggle(pool, second, _toggle(pool, first, start)), start)
+    if size == 0 or pool[FULL]:
+        return
+    place = start
+    for k in range(start, start + size):
+        if pool[k] > pool[place]:
+            place = k
+    youngest = pool[place]
+    pool[place] = pool[start + size - 1]
+    deaths[pool[youngest + _EDGE]] = length
+    pool[_DEATHS] += 1
+    pool[ALIVE] -= 1
+    pool[_USED] += size - 1
+    pool[youngest + _START], pool[youngest + _SIZE] = start, size - 1
+    pool[youngest + _CHECKED], pool[youngest + _EDGE] = pool[_DEATHS], -1

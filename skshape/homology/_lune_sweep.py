@@ -1,0 +1,135 @@
+"""H0 and H1 of a dense matrix: the lune sweep, on bitsets.
+
+The *lune* of a new edge ab is the set of its earlier common neighbours. Each edge carries an
+annotation: the sum of loops that it stands for. An empty lune joins components or starts a
+loop; otherwise every c in it demands ann(ab) = ann(ac) + ann(bc), and a conflict kills a loop.
+"""
+
+import numpy as np
+
+from skshape._jit import compiled, leaf
+from skshape._validation import Array
+from skshape.homology._annotations import (
+    ALIVE,
+    FULL,
+    ZERO,
+    add,
+    equate,
+    fresh,
+    give_birth,
+    new_pool,
+)
+from skshape.homology._bands import band_ends, last_birth, sorted_band
+from skshape.homology._bars import JOINS
+from skshape.homology._bitsets import empty_sets, flip, has, overlap
+from skshape.homology._edge_order import edge_ends
+from skshape.homology._instructions import lowest_bit
+from skshape.homology._union_find import join, singletons
+
+
+@compiled
+def lune_sweep(
+    matrix: Array, limit: float, room: int, stop: Array
+) -> tuple[Array, Array, Array, bool]:
+    """Return the pairing of the edges up to ``limit``, and whether ``room`` was enough."""
+    n = len(matrix)
+    neighbors, annotated = empty_sets(n, n), empty_sets(n, n)
+    doubtful = np.empty(neighbors.shape[1], np.int64)
+    annotations = np.empty(n * (n - 1) // 2, np.int32)  # read only where ``annotated`` says so
+    pool, parent = new_pool(room), singletons(n)
+    capacity = min(len(annotations), n + room // 4)
+    codes, lengths, deaths = np.empty(capacity, np.int64), np.empty(capacity), np.empty(capacity)
+    n_found, swept, last = 0, -1.0, np.inf
+    for end in band_ends(matrix):
+        if pool[ALIVE] == 0 and swept >= 0:
+            last = last_birth(matrix, swept, limit, stop) if last == np.inf else last
+            if last <= swept:
+                break
+        if min(end, limit) <= swept:
+            continue
+        band_lengths, band_codes = sorted_band(matrix, swept, min(end, limit))
+        swept = min(end, limit)
+        for k in range(len(band_codes)):
+            if pool[FULL] or stop[0] or (pool[ALIVE] == 0 and band_lengths[k] > last):
+                return codes[:n_found], lengths[:n_found], deaths[:n_found], not pool[FULL]
+            a, b = edge_ends(band_codes[k])
+            annotation = ZERO
+            if not overlap(neighbors[a], neighbors[b]):
+                codes[n_found], lengths[n_found] = band_codes[k], band_lengths[k]
+                deaths[n_found] = JOINS
+                if not join(parent, a, b):
+                    deaths[n_found], annotation = np.inf, give_birth(pool, n_found)
+                n_found += 1
+            elif pool[ALIVE] and _gather_doubtful(neighbors, annotated, a, b, doubtful):
+                annotation = _fill_lune(
+                    neighbors, annotated, annotations, pool, a, b, doubtful, deaths, band_lengths[k]
+                )
+            flip(neighbors, a, b)
+            flip(neighbors, b, a)
+            if annotation != ZERO:
+                annotations[_place(a, b)] = annotation
+                flip(annotated, a, b)
+                flip(annotated, b, a)
+    return codes[:n_found], lengths[:n_found], deaths[:n_found], not pool[FULL]
+
+
+@leaf
+def _place(a: int, b: int) -> np.uint64:
+    return np.uint64((max(a, b) * (max(a, b) - 1) >> 1) + min(a, b))
+
+
+@leaf
+def _gather_doubtful(neighbors: Array, annotated: Array, a: int, b: int, doubtful: Array) -> bool:
+    """Find the lune's vertices with an annotated edge to a or b; return whether there are any."""
+    found = 0
+    for w in range(len(doubtful)):
+        doubtful[w] = (annotated[a, w] & neighbors[b, w]) | (annotated[b, w] & neighbors[a, w])
+        found |= doubtful[w]
+    return found != 0
+
+
+@leaf
+def _annotation(annotated: Array, annotations: Array, pool: Array, a: int, c: int) -> int:
+    if not has(annotated, a, c):
+        return ZERO
+    annotation = fresh(pool, np.int64(annotations[_place(a, c)]))
+    if annotation == ZERO:
+        flip(annotated, a, c)
+        flip(annotated, c, a)
+    return int(annotation)
+
+
+@leaf
+def _fill_lune(
+    neighbors: Array,
+    annotated: Array,
+    annotations: Array,
+    pool: Array,
+    a: int,
+    b: int,
+    doubtful: Array,
+    deaths: Array,
+    length: float,
+) -> int:
+    """Add the triangles on ab, and return its annotation.
+
+    Neighbours within the lune demand the same, so each vertex tried settles all its neighbours.
+    """
+    plain = 0
+    for w in range(len(doubtful)):
+        plain |= neighbors[a, w] & neighbors[b, w] & ~doubtful[w]
+    annotation, is_set = ZERO, plain != 0
+    for first in range(len(doubtful)):
+        while doubtful[first]:
+            c = 64 * first + lowest_bit(doubtful[first])
+            doubtful[first] &= doubtful[first] - 1
+            via_a = _annotation(annotated, annotations, pool, a, c)
+            demand = add(pool, via_a, _annotation(annotated, annotations, pool, b, c))
+            if not is_set:
+                annotation, is_set = demand, True
+            elif demand != annotation:
+                equate(pool, annotation, demand, deaths, length)
+                annotation = fresh(pool, annotation)
+            for w in range(len(doubtful)):
+                doubtful[w] &= ~neighbors[c, w]
+    return annotation

@@ -1,0 +1,138 @@
+"""A finite set of points with distances, however the user gave them."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import issparse
+from scipy.spatial.distance import cdist, pdist, squareform
+
+from skshape._jit import read_only
+from skshape._validation import Array
+from skshape.homology._filtration import Metric
+from skshape.homology._points import distinct, fill_squared_distances, rescaled
+
+TOO_FAR_APART = "its points are so far apart that their distances overflow float64."
+_ALIASES = {
+    "l1": "cityblock",
+    "manhattan": "cityblock",
+    "l2": "euclidean",
+    "minkowski": "euclidean",
+}
+_UNITLESS = ("cosine", "correlation", "seuclidean", "mahalanobis")
+
+
+@dataclass(frozen=True)
+class Space:
+    """Points under a metric, or a dense or sparse matrix under ``"precomputed"``.
+
+    Engines compare *values*. For Euclidean points these are squared distances, in ``unit``;
+    otherwise they are the distances, and ``unit`` is zero.
+    """
+
+    data: Any
+    metric: Metric
+    rows: Array  # where each point stands in the user's sample
+    unit: float = 0.0
+    options: dict[str, Array] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, sample: Any, metric: Metric) -> Self:
+        """Wrap a checked sample that has at least one point."""
+        rows = np.arange(sample.shape[0])
+        if metric == "precomputed":
+            return cls(sample, metric, rows)
+        metric = _ALIASES.get(metric, metric) if isinstance(metric, str) else metric
+        if metric == "euclidean":
+            points, unit = rescaled(read_only(sample))
+            if unit == np.inf:
+                raise ValueError(TOO_FAR_APART)
+            return cls(points, metric, rows, unit)
+        if metric in _UNITLESS:
+            sample = np.ldexp(sample, -np.frexp(np.abs(sample).max())[1])
+        return cls(sample, metric, rows, options=_spread_options(sample, metric))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def is_sparse(self) -> bool:
+        return bool(issparse(self.data))
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.metric == "precomputed"
+
+    def take(self, indices: Array) -> Self:
+        """Return the space of some of the points."""
+        data = self.data[indices][:, indices] if self.is_matrix else self.data[indices]
+        return replace(self, data=data, rows=self.rows[indices])
+
+    def without_repeats(self) -> Self:
+        """Return the space with identical rows merged."""
+        if self.is_matrix:
+            return self
+        points, kept = distinct(np.require(self.data, requirements="CW"))
+        return replace(self, data=points, rows=self.rows[kept])
+
+    def distance_of(self, values: Any) -> Any:
+        """Convert the engines' values to distances in the data's units."""
+        return np.sqrt(values) * self.unit if self.unit else values
+
+    def value_limit(self, threshold: float) -> float:
+        """Return a finite value that no edge within the threshold exceeds."""
+        ratio = float(threshold) / self.unit if self.unit else 0.0
+        limit = ratio * ratio * (1 + 1e-15) if self.unit else float(threshold)
+        return min(limit, float(np.finfo(float).max))
+
+    def values_from(self, indices: Any) -> Array:
+        """Return the values from some points to all; a missing edge's is infinite."""
+        if self.is_sparse:
+            entries = self.data[indices].tocoo()
+            values = np.full(entries.shape, np.inf)
+            values[entries.row, entries.col] = entries.data
+            return values
+        if self.is_matrix:
+            return np.asarray(self.data[indices])
+        if self.unit:
+            return np.asarray(cdist(self.data[indices], self.data, "sqeuclidean"))
+        values = self._checked(cdist(self.data[indices], self.data, self.metric, **self.options))
+        values[np.arange(len(values)), np.arange(len(self))[indices]] = 0
+        return values
+
+    def values(self, stop: Array) -> Array:
+        """Return the matrix of all values; never write to it."""
+        if self.is_matrix:
+            matrix = self.values_from(slice(None))
+            if self.is_sparse:
+                np.fill_diagonal(matrix, 0)
+            return np.require(matrix, requirements="CW")
+        if self.unit:
+            matrix = np.empty((len(self), len(self)))
+            fill_squared_distances(self.data, matrix, stop)
+            return matrix
+        return np.asarray(squareform(self._checked(pdist(self.data, self.metric, **self.options))))
+
+    def _checked(self, distances: Array) -> Array:
+        if distances.size and not (distances.min() >= -1e-12 and distances.max() < np.inf):
+            raise ValueError(
+                f"metric={self.metric!r} gives NaN, infinite or negative distances between its "
+                "points (as the cosine does for a row of zeros)."
+            )
+        return np.maximum(distances, 0, out=distances)
+
+
+def _spread_options(points: Array, metric: Metric) -> dict[str, Array]:
+    """Measure the spread on the whole cloud, where scipy would use whichever rows it is given."""
+    if metric not in ("seuclidean", "mahalanobis"):
+        return {}
+    n_columns = points.shape[1]
+    if len(points) == 1:
+        return {"V": np.ones(n_columns)} if metric == "seuclidean" else {"VI": np.eye(n_columns)}
+    if metric == "seuclidean":
+        return {"V": np.where(np.ptp(points, axis=0) > 0, points.var(axis=0, ddof=1), 1.0)}
+    covariance = np.atleast_2d(np.cov(points.T))
+    deviations = np.sqrt(np.diag(covariance))
+    if not deviations.all() or np.linalg.cond(covariance / np.outer(deviations, deviations)) > 1e12:
+        raise ValueError("its covariance is singular, so metric='mahalanobis' is undefined.")
+    return {"VI": np.linalg.inv(covariance)}

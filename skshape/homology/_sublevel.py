@@ -1,0 +1,55 @@
+"""Components of the sublevel sets of series."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from skshape._jit import compiled
+from skshape._validation import Array
+from skshape.homology._bars import append_bars, tidy
+from skshape.homology._edge_order import edge_code, sort_edges
+from skshape.homology._result import PackedBars
+from skshape.homology._union_find import elder_rule
+
+
+def sublevel_bars(series: Sequence[Array] | Array, threshold: float) -> PackedBars:
+    """Return the H0 bars of each series: one for every local minimum."""
+    starts = np.cumsum([0, *map(len, series)], dtype=np.int64)
+    values = series.flatten() if isinstance(series, np.ndarray) else np.concatenate([[], *series])
+    return PackedBars(*_all_bars(values, starts, float(threshold)))
+
+
+@compiled
+def _all_bars(values: Array, starts: Array, threshold: float) -> tuple[Array, Array]:
+    packed = np.empty((len(values) // 2, 2))
+    offsets = np.empty(len(starts), np.int64)
+    offsets[0] = 0
+    for i in range(len(starts) - 1):
+        bars = tidy(_valleys(values[starts[i] : starts[i + 1]]), threshold)
+        packed = append_bars(packed, offsets[i], bars)
+        offsets[i + 1] = offsets[i] + len(bars)
+    return packed[: offsets[-1]], offsets
+
+
+@compiled
+def _valleys(values: Array) -> Array:
+    """Return a bar for each valley, from its floor to the ridge where it meets a deeper one."""
+    floors, ridges = np.empty(len(values) // 2 + 1), np.empty(len(values) // 2 + 1)
+    codes = np.empty(len(ridges), np.int64)
+    n, falling = 0, True
+    for t in range(len(values)):
+        following = values[t + 1] if t + 1 < len(values) else np.inf
+        if falling and following > values[t]:
+            floors[n], falling = values[t], False
+            n += 1
+        elif not falling and following < values[t]:
+            ridges[n - 1], codes[n - 1], falling = values[t], edge_code(n - 1, n), True
+    bars = np.empty((n, 2))
+    if n:
+        sort_edges(ridges[: n - 1], codes[: n - 1])
+        ended = elder_rule(floors[:n], codes[: n - 1])
+        bars[0, 0], bars[0, 1] = floors[0], np.inf
+        for k in range(n - 1):
+            bars[0, 0] = min(bars[0, 0], floors[k + 1])
+            bars[k + 1, 0], bars[k + 1, 1] = ended[k], ridges[k]
+    return bars
