@@ -1,0 +1,214 @@
+"""Compute many samples' diagrams in batches, skipping those in the cache."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import issparse
+
+from skshape._parallel import batch_slices, run_batches
+from skshape._validation import Array, as_floats
+from skshape.features._cache import Entry, diagram_cache, fingerprint
+from skshape.homology import Filtration, PackedBars, batch_persistence, check_sample
+from skshape.inputs._collections import INPUTS, Samples, n_values, take
+from skshape.inputs._neighborhoods import Neighborhoods
+from skshape.inputs._packing import from_counts, join
+from skshape.inputs._series import as_channels, views
+
+# A batch is big enough to hide Python's overhead, and small enough to show progress.
+_BATCH_VALUES, _BATCH_SAMPLES = 2**17, 4096
+_NEIGHBORHOOD_VALUES = 2**22
+_BAR_BYTES = 16
+
+
+class Computed(NamedTuple):
+    """Many samples' bars for each dimension of each view in turn, and their error bounds."""
+
+    blocks: list[PackedBars]
+    error_bounds: Array
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything but a sample's content that decides its diagrams."""
+
+    input: str
+    filtration: Filtration
+    n_channels: int
+
+
+class Runner(NamedTuple):
+    """How to do the work, which never changes its result."""
+
+    cache: bool
+    n_jobs: int | None
+    verbose: bool
+
+
+class _Names(Sequence[str]):
+    """What errors call each sample of a batch, spelled out only when one is needed."""
+
+    def __init__(self, noun: str, indices: Sequence[int] | Array):
+        self.noun, self.indices = noun, indices
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def __getitem__(self, i: Any) -> Any:
+        return f"{self.noun} {self.indices[i]}"
+
+
+def collection_diagrams(samples: Samples, recipe: Recipe, runner: Runner) -> Computed:
+    """Return the diagrams of a collection; the cache holds one entry a sample."""
+    everything = range(len(samples))
+    if not _uses_cache(recipe, runner):
+        return _compute_collection(samples, everything, recipe, runner)
+    prefix = repr(recipe)  # a string hashes once
+    names = _Names(INPUTS[recipe.input][0], everything)
+    keys = [(prefix, fingerprint(_numeric(sample, names, i))) for i, sample in enumerate(samples)]
+    entries: list[Any] = diagram_cache._look_up(keys)
+    missing = [i for i, entry in enumerate(entries) if entry is None]
+    if missing:
+        computed = _compute_collection(samples, missing, recipe, runner)
+        for i, entry in zip(missing, _split(computed), strict=True):
+            entries[i] = entry
+        diagram_cache._store((keys[i], entries[i]) for i in missing)
+        if len(missing) == len(samples):
+            return computed
+    *parts, bounds = zip(*entries, strict=True)
+    counts = [np.fromiter(map(len, part), np.int64, len(part)) // _BAR_BYTES for part in parts]
+    return Computed(list(map(from_counts, map(_bars_of, parts), counts)), _floats_of(bounds))
+
+
+def neighborhood_diagrams(
+    queries: Array, indices: Array, neighborhoods: Neighborhoods, recipe: Recipe, runner: Runner
+) -> Computed:
+    """Return the diagrams of rows, which errors call ``indices``.
+
+    They depend on the training rows too, so the cache holds one entry for the whole call.
+    """
+    key: Hashable = None
+    if _uses_cache(recipe, runner):
+        key = (
+            repr(recipe),
+            neighborhoods.n_neighbors,
+            *map(fingerprint, (neighborhoods.rows, queries)),
+        )
+        if (entry := diagram_cache._look_up([key])[0]) is not None:
+            bars = [_bars_of([part]) for part in entry[:-1:2]]
+            offsets = [np.frombuffer(part, np.int64).copy() for part in entry[1::2]]
+            return Computed(list(map(PackedBars, bars, offsets)), _floats_of(entry[-1:]))
+    cloud_size = (neighborhoods.n_neighbors + 1) * max(queries.shape[1], neighborhoods.n_neighbors)
+    computed = _run(
+        neighborhood_batch,
+        lambda part: (queries[part], indices[part], neighborhoods, recipe.filtration),
+        len(queries),
+        _NEIGHBORHOOD_VALUES // cloud_size,
+        runner,
+    )
+    arrays = [*(array for block in computed.blocks for array in block), computed.error_bounds]
+    if key is not None and diagram_cache._can_hold(sum(array.nbytes for array in arrays)):
+        diagram_cache._store([(key, tuple(array.tobytes() for array in arrays))])
+    return computed
+
+
+def neighborhood_batch(
+    queries: Array, indices: Array, neighborhoods: Neighborhoods, filtration: Filtration
+) -> Computed:
+    """One worker's task: find the rows' neighbours and compute their diagrams."""
+    names = _Names("row", indices)
+    return Computed(*batch_persistence(neighborhoods.clouds(queries, names), filtration, names))
+
+
+def collection_batch(samples: Samples, indices: Sequence[int], recipe: Recipe) -> Computed:
+    """One worker's task: check the samples and compute their diagrams."""
+    names = _Names(INPUTS[recipe.input][0], indices)
+    checked = check_samples(samples, names, recipe)
+    if recipe.filtration.name != "sublevel":
+        return Computed(*batch_persistence(checked, recipe.filtration, names))
+    results = [batch_persistence(v, recipe.filtration) for v in views(checked, recipe.n_channels)]
+    return Computed([blocks[0] for blocks, _ in results], np.zeros(len(samples)))
+
+
+def check_samples(samples: Samples, names: Sequence[str], recipe: Recipe) -> Any:
+    """Return clean samples; a series for ``"sublevel"`` has shape ``(channels, time)``."""
+    first = _check(samples[0], names[0], recipe)
+    if isinstance(samples, np.ndarray) and samples.dtype.kind in "biuf":
+        # Stacked samples share the first one's shape, so only their values are left to check.
+        same_layout = recipe.input != "distances" and recipe.filtration.name != "delay"
+        if same_layout and np.isfinite(stack := as_floats(samples, "X")).all():
+            return stack.reshape(len(stack), *first.shape)
+    return [first, *(_check(samples[i], names[i], recipe) for i in range(1, len(samples)))]
+
+
+def _check(sample: Any, name: str, recipe: Recipe) -> Any:
+    if recipe.input != "series":
+        return check_sample(sample, recipe.filtration, name)
+    channels = as_channels(sample, recipe.n_channels, name)
+    if recipe.filtration.name == "sublevel":
+        return channels
+    return channels[0] if recipe.n_channels == 1 else np.ascontiguousarray(channels.T)
+
+
+def _compute_collection(
+    samples: Samples, indices: Sequence[int], recipe: Recipe, runner: Runner
+) -> Computed:
+    probes = indices[:: len(indices) // 16 + 1]
+    typical_size = 1 + sum(n_values(samples[i]) for i in probes) // len(probes)
+    return _run(
+        collection_batch,
+        lambda part: (take(samples, indices[part]), indices[part], recipe),
+        len(indices),
+        _BATCH_VALUES // typical_size,
+        runner,
+    )
+
+
+def _run(
+    task: Callable[..., Computed],
+    arguments: Callable[[slice], tuple[Any, ...]],
+    n_samples: int,
+    max_size: int,
+    runner: Runner,
+) -> Computed:
+    parts = batch_slices(n_samples, runner.n_jobs, min(max_size, _BATCH_SAMPLES))
+    results = run_batches(
+        task,
+        map(arguments, parts),
+        [part.stop - part.start for part in parts],
+        n_jobs=runner.n_jobs,
+        verbose=runner.verbose,
+        description="Diagrams",
+    )
+    blocks, error_bounds = zip(*results, strict=True)
+    return Computed(list(map(join, zip(*blocks, strict=True))), np.concatenate(error_bounds))
+
+
+def _uses_cache(recipe: Recipe, runner: Runner) -> bool:
+    # Nothing tells whether a function still computes what it did.
+    return runner.cache and not callable(recipe.filtration.metric)
+
+
+def _numeric(sample: Any, names: Sequence[str], i: int) -> Any:
+    if (type(sample) is np.ndarray and sample.dtype.kind in "biuf") or issparse(sample):
+        return sample
+    return as_floats(sample, names[i])
+
+
+def _split(computed: Computed) -> Iterable[Entry]:
+    """Return each sample's cache entry: the bytes of every block, then of its error bound."""
+    parts = [
+        [bars[start:stop].tobytes() for start, stop in pairwise(offsets.tolist())]
+        for bars, offsets in computed.blocks
+    ]
+    return zip(*parts, computed.error_bounds.view("V8").tolist(), strict=True)
+
+
+def _floats_of(parts: Sequence[bytes]) -> Array:
+    return np.frombuffer(bytearray().join(parts))
+
+
+def _bars_of(parts: Sequence[bytes]) -> Array:
+    return _floats_of(parts).reshape(-1, 2)

@@ -1,0 +1,223 @@
+"""Samples in, persistence diagrams out."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from skshape._limits import MAX_MEMORY
+from skshape._validation import Array, check_input_features
+from skshape.features._diagram_source import DiagramSource
+from skshape.homology import Diagrams, PackedBars
+from skshape.homology._filtration import Metric
+from skshape.inputs._packing import no_bars
+
+
+class PersistenceDiagrams(TransformerMixin, DiagramSource, auto_wrap_output_keys=None):
+    """Compute each sample's persistence diagrams: the first half of :class:`PersistenceFeatures`.
+
+    Follow it with :class:`DiagramFeatures` or :class:`DiagramKernel`.
+
+    Parameters
+    ----------
+    input : {"auto", "points", "clouds", "series", "images", "distances"}, default="auto"
+        What a sample is.
+
+        - ``"points"``: a row of an ordinary table, with its nearest training rows.
+        - ``"clouds"``: a 2-D array or frame. ``X`` is a 3-D array, or a list or Series of them.
+        - ``"series"``: a row, or an array of shape (channels, time); lengths may differ. A
+          sample given as a frame has a column for each channel.
+        - ``"images"``: a 2-D or 3-D array.
+        - ``"distances"``: a dense or sparse distance matrix.
+        - ``"auto"``: points for a 2-D table, clouds for a sequence of them, and an error
+          where ``X`` could be something else.
+    filtration : {"auto", "rips", "alpha", "dtm", "cubical", "sublevel", "delay"}, default="auto"
+        See :func:`persistence`. ``"auto"`` is sublevel for series, cubical for images, and
+        otherwise Rips. Sublevel looks at four views of each channel: its values and its
+        differences, with both signs.
+    homology_dimensions : int or sequence of int, default=(0, 1)
+        0 for components, 1 for loops, 2 for voids. Lower dimensions that are not listed come out
+        empty, so that a dimension is always its own index.
+    n_neighbors : int, default=20
+        For ``"points"``, how many distinct training rows join each row, if there are that many. A
+        row is never its own neighbour.
+    metric : str or callable, default="euclidean"
+        Any metric of :func:`scipy.spatial.distance.pdist`, for neighbours and diagrams alike.
+    cache : bool, default=True
+        Reuse diagrams that this process has computed. See :doc:`/guide/caching`.
+    n_jobs : int, default=None
+        How many threads, or workers of the joblib backend in use.
+    verbose : bool, default=False
+        Show a progress bar.
+    threshold : float, default=inf
+        Stop the filtration at this scale.
+    coeff : int, default=2
+        The prime of the field of coefficients.
+    max_points : int, default=None
+        Keep only so many well-spread points of a larger cloud. Each result has an
+        ``error_bound``.
+    dtm_neighbors : int, default=None
+        For ``"dtm"``, how many points measure the distance to the data; by default a twentieth.
+    delay_dimension : int, default=3
+        For ``"delay"``, the number of time steps in a window.
+    delay_lag : int, default=None
+        For ``"delay"``, the distance between them. By default ``fit`` chooses one for all series.
+    max_memory : float, default=8.0
+        Refuse, with a ValueError, a sample that needs more GiB than this.
+
+    Attributes
+    ----------
+    input_, filtration_ : str
+        What ``"auto"`` came to.
+    homology_dimensions_ : tuple of int
+        The dimensions that are computed.
+    views_ : list of str
+        The views of a sample; ``[""]`` but for sublevel sets of series.
+    delay_lag_ : int
+        The lag, for ``"delay"``.
+    training_rows_ : ndarray of shape (n_distinct_rows, n_features_in_)
+        For ``"points"``, the rows among which neighbours are found.
+    n_features_in_ : int
+        For ``"points"``, the number of columns.
+    feature_names_in_ : ndarray of str
+        Their names, where the table had names.
+
+    Examples
+    --------
+    >>> from skshape import PersistenceDiagrams
+    >>> (diagrams,) = PersistenceDiagrams().fit_transform([[[0, 0], [3, 0], [3, 4], [0, 4]]])
+    >>> diagrams[1]
+    array([[4., 5.]])
+    >>> (views,) = PersistenceDiagrams("series").fit_transform([[0, 3, 1, 4]])
+    >>> views["values"][0]
+    array([[ 0., inf],
+           [ 1.,  3.]])
+    """
+
+    __module__ = "skshape"
+
+    def __init__(
+        self,
+        input: str = "auto",
+        filtration: str = "auto",
+        homology_dimensions: int | Sequence[int] = (0, 1),
+        n_neighbors: int = 20,
+        metric: Metric = "euclidean",
+        cache: bool = True,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        *,
+        threshold: float = inf,
+        coeff: int = 2,
+        max_points: int | None = None,
+        dtm_neighbors: int | None = None,
+        delay_dimension: int = 3,
+        delay_lag: int | None = None,
+        max_memory: float = MAX_MEMORY,
+    ):
+        self.input = input
+        self.filtration = filtration
+        self.homology_dimensions = homology_dimensions
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+        self.cache = cache
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.threshold = threshold
+        self.coeff = coeff
+        self.max_points = max_points
+        self.dtm_neighbors = dtm_neighbors
+        self.delay_dimension = delay_dimension
+        self.delay_lag = delay_lag
+        self.max_memory = max_memory
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn what a sample is, and the training rows or the lag where they are needed.
+
+        Parameters
+        ----------
+        X : table or collection
+            The samples, as ``input`` describes them.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        self._fit_source(X)
+        return self
+
+    def transform(self, X: Any) -> list[Any]:
+        """Return the diagrams of each sample.
+
+        Parameters
+        ----------
+        X : table or collection
+            Samples of the kind seen in ``fit``.
+
+        Returns
+        -------
+        list
+            For each sample a :class:`Diagrams`: a list of (k, 2) arrays indexed by dimension. For
+            sublevel sets of series, a dict with one of those for each of ``views_``.
+        """
+        check_is_fitted(self)
+        blocks, error_bounds = self._compute(self._read(X, reset=False))
+        views = [self._unpack(view, error_bounds) for view in self._by_view(blocks).values()]
+        if self.views_ == [""]:
+            return views[0]
+        return [dict(zip(self.views_, sample, strict=True)) for sample in zip(*views, strict=True)]
+
+    def _unpack(self, view: list[PackedBars], error_bounds: Array) -> list[Diagrams]:
+        by_dimension = [
+            (packed if d in self.homology_dimensions_ else no_bars(len(error_bounds))).unpack()
+            for d, packed in enumerate(view)
+        ]
+        samples = zip(zip(*by_dimension, strict=True), error_bounds.tolist(), strict=True)
+        return [Diagrams(diagrams, bound) for diagrams, bound in samples]
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
+        """Name the diagrams of a sample, such as ``h1``.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            Only checked against the columns seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of str
+            The view if there are several, then the dimension.
+        """
+        check_is_fitted(self)
+        check_input_features(self, input_features)
+        prefixes = [f"{view}_" if view else "" for view in self.views_]
+        names = [f"{prefix}h{d}" for prefix in prefixes for d in self.homology_dimensions_]
+        return np.asarray(names, dtype=object)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Accept a pipeline's choice of output. Diagrams are no table, so they stay a list.
+
+        Parameters
+        ----------
+        transform : {"default", "pandas", "polars"}, default=None
+            Ignored.
+
+        Returns
+        -------
+        self
+            The estimator.
+        """
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = []
+        return tags

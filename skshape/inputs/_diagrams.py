@@ -1,0 +1,98 @@
+"""Read a collection of ready-made diagrams."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from skshape._validation import Array
+from skshape.homology import PackedBars, as_diagrams
+from skshape.inputs._collections import as_sequence
+from skshape.inputs._packing import from_counts
+
+_EMPTY = np.empty((0, 2))
+
+
+def read_diagrams(X: Any) -> dict[str, list[PackedBars]]:
+    """Check and pack many samples' diagrams.
+
+    Parameters
+    ----------
+    X : sequence
+        For each sample: a list of ``(k, 2)`` arrays indexed by dimension, ripser's result, gudhi's
+        list of ``(dimension, (birth, death))``, a dict that gives one of these for each named view,
+        or a lone ``(k, 2)`` array, which is read as dimension 0.
+
+    Returns
+    -------
+    dict of list of PackedBars
+        For each view, the bars of each dimension. Samples without views have one, named ``""``.
+        Dimensions that a sample lacks are empty.
+
+    Examples
+    --------
+    >>> from skshape.inputs import read_diagrams
+    >>> components, loops = read_diagrams([[(0, (0, 1)), (1, (2, 3))], [(0, (0, 2))]])[""]
+    >>> loops.unpack()
+    [array([[2., 3.]]), array([], shape=(0, 2), dtype=float64)]
+    """
+    samples = list(as_sequence(X))
+    names = _view_names(samples[0])
+    for i, sample in enumerate(samples):
+        if (names or not isinstance(sample, list)) and set(_view_names(sample)) != set(names):
+            raise ValueError(f"sample {i} has the views {_view_names(sample)}, not {names}.")
+    if not names:
+        return {"": _read_view(samples, "")}
+    return {str(name): _read_view([s[name] for s in samples], f", view {name!r}") for name in names}
+
+
+def is_lone_diagram(sample: Any) -> bool:
+    """Return whether ``sample`` is one diagram, with nothing to tell its dimension."""
+    if isinstance(sample, np.ndarray):
+        return sample.ndim == 2 and sample.dtype != object
+    return (
+        isinstance(sample, list | tuple)
+        and len(sample) > 0
+        and isinstance(sample[0], list | tuple)
+        and len(sample[0]) > 0
+        and all(map(np.isscalar, sample[0]))
+    )
+
+
+def _view_names(sample: Any) -> list[Any]:
+    return list(sample) if isinstance(sample, Mapping) and "dgms" not in sample else []
+
+
+def _read_view(samples: Sequence[Any], where: str) -> list[PackedBars]:
+    if is_lone_diagram(next((s for s in samples if not isinstance(s, list) or s), None)):
+        samples = [[sample] for sample in samples]
+    packed = _pack_clean(samples)
+    if packed is None:
+        checked = [as_diagrams(sample, f"sample {i}{where}") for i, sample in enumerate(samples)]
+        packed = [PackedBars.pack(diagrams) for diagrams in _by_dimension(checked)]
+    return packed
+
+
+def _by_dimension(samples: Sequence[Sequence[Array]]) -> list[list[Array]]:
+    dimensions = range(max(1, *map(len, samples)))
+    return [[s[d] if d < len(s) else _EMPTY for s in samples] for d in dimensions]
+
+
+def _pack_clean(samples: Sequence[Any]) -> list[PackedBars] | None:
+    """Pack lists of valid float arrays in bulk; leave anything else to the slower checks."""
+    if not all(isinstance(sample, list) for sample in samples):
+        return None
+    packed = []
+    for diagrams in _by_dimension(samples):
+        if set(map(type, diagrams)) != {np.ndarray}:
+            return None
+        try:
+            bars = np.concatenate([_EMPTY, *diagrams], dtype=np.float64, casting="safe")
+        except (TypeError, ValueError):
+            return None
+        births, deaths = bars.T
+        if not ((births <= deaths).all() and np.isfinite(births).all()):
+            return None
+        counts = np.fromiter(map(len, diagrams), np.int64, len(diagrams))
+        packed.append(from_counts(np.ascontiguousarray(bars), counts))
+    return packed

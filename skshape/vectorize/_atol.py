@@ -1,0 +1,81 @@
+"""ATOL: the mass of a diagram near each of a few learned centres."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skshape._jit import compiled
+from skshape._validation import Array, as_floats, check_finite
+from skshape.vectorize._bars import DiagramList, pack_finite
+
+_MAX_TRAINING_BARS = 4096
+_NEGLIGIBLE_EXPONENT = 37.0  # exp(-37) is below the rounding of a bar that lies on the centre
+
+
+def atol(diagrams: DiagramList, centers: ArrayLike, radii: ArrayLike) -> Array:
+    """Sum ``exp(-(distance / radius)**2)`` over the finite bars, for each centre.
+
+    This is ATOL (Royer et al.) with the Gaussian contrast.
+
+    Parameters
+    ----------
+    diagrams : list of array-like of shape (n_bars, 2)
+        Births and deaths.
+    centers : array-like of shape (n_centers, 2)
+        Points of the birth-death plane.
+    radii : array-like of shape (n_centers,)
+        Each centre's reach.
+
+    Returns
+    -------
+    ndarray of shape (n_diagrams, n_centers)
+        About the number of bars near each centre.
+
+    Examples
+    --------
+    >>> from skshape.vectorize import atol
+    >>> atol([[[0, 1], [0, 1], [5, 9]]], centers=[[0, 1], [5, 8]], radii=[1, 1]).round(2)
+    array([[2.  , 0.37]])
+    """
+    packed = pack_finite(diagrams)
+    centers, radii = as_floats(centers, "centers"), as_floats(radii, "radii")
+    check_finite(centers, "centers")
+    if radii.ndim != 1 or centers.shape != (len(radii), 2) or not (radii > 0).all():
+        raise ValueError("centers must have shape (k, 2), with one positive radius for each.")
+    out = np.empty((len(packed.offsets) - 1, len(radii)))
+    _atol(*packed, centers, radii, out)
+    return out
+
+
+def learn_centers(bars: Array, n_centers: int, low: float, width: float) -> tuple[Array, Array]:
+    """Return k-means centres of the bars, and half the distance from each to the next.
+
+    With too few distinct bars the centres repeat. The order of the bars does not matter.
+    """
+    from scipy.spatial.distance import cdist
+    from sklearn.cluster import KMeans
+
+    points = (bars - low) / width if len(bars) else np.array([[0.0, 1.0]])
+    # Sorting along a direction in which bars do not tie makes every stride an even sample.
+    order = np.argsort(np.pi * points[:, 1] - np.e * points[:, 0])
+    points = points[order[:: -(-len(points) // _MAX_TRAINING_BARS)]].round(7)
+    centers = np.unique(points, axis=0)
+    if len(centers) > n_centers:
+        centers = KMeans(n_centers, n_init=1, random_state=0).fit(points).cluster_centers_
+        centers = np.unique(centers, axis=0)
+    gaps = cdist(centers, centers)
+    np.fill_diagonal(gaps, np.inf)
+    radii = gaps.min(axis=1) / 2 if len(centers) > 1 else np.array([0.5])
+    return np.resize(low + width * centers, (n_centers, 2)), np.resize(width * radii, n_centers)
+
+
+@compiled
+def _atol(bars: Array, offsets: Array, centers: Array, radii: Array, out: Array) -> None:
+    for i in range(len(out)):
+        for c in range(len(radii)):
+            total, sharpness = 0.0, 1.0 / radii[c]
+            for j in range(offsets[i], offsets[i + 1]):
+                x = (bars[j, 0] - centers[c, 0]) * sharpness
+                y = (bars[j, 1] - centers[c, 1]) * sharpness
+                if x * x + y * y < _NEGLIGIBLE_EXPONENT:
+                    total += np.exp(-(x * x + y * y))
+            out[i, c] = total

@@ -1,0 +1,170 @@
+"""Functions of the filtration value, sampled on a grid."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skshape._jit import compiled, leaf
+from skshape._validation import Array, as_floats, check_finite, check_integer
+from skshape.homology import PackedBars
+from skshape.vectorize._bars import DiagramList, pack_diagrams, pack_finite
+from skshape.vectorize._statistics import keep_largest
+
+
+def betti_curves(diagrams: DiagramList, grid: ArrayLike) -> Array:
+    """Count the bars with ``birth <= t < death`` at each ``t``, infinite bars included.
+
+    Parameters
+    ----------
+    diagrams : list of array-like of shape (n_bars, 2)
+        Births and deaths.
+    grid : array-like of shape (n_values,)
+        Filtration values in ascending order.
+
+    Returns
+    -------
+    ndarray of int of shape (n_diagrams, n_values)
+        The Betti numbers.
+
+    Examples
+    --------
+    >>> from skshape.vectorize import betti_curves
+    >>> betti_curves([[[0, 2], [1, float("inf")]]], [0, 1, 2])
+    array([[1, 2, 1]])
+    """
+    packed, grid = pack_diagrams(diagrams), _check_grid(grid)
+    steps = np.zeros((len(packed.offsets) - 1, len(grid) + 1), dtype=np.int64)
+    _betti_steps(*packed, grid, steps)
+    return np.cumsum(steps[:, :-1], axis=1)
+
+
+def landscapes(diagrams: DiagramList, grid: ArrayLike, n_layers: int = 3) -> Array:
+    """Sample Bubenik's persistence landscapes.
+
+    A finite bar has the tent ``max(0, min(t - birth, death - t))``, and layer k is the k-th highest
+    tent at each ``t``. gudhi's values are these times the square root of 2.
+
+    Parameters
+    ----------
+    diagrams : list of array-like of shape (n_bars, 2)
+        Births and deaths.
+    grid : array-like of shape (n_values,)
+        Filtration values in ascending order.
+    n_layers : int, default=3
+        How many layers to keep.
+
+    Returns
+    -------
+    ndarray of shape (n_diagrams, n_layers, n_values)
+        The highest layer first.
+
+    Examples
+    --------
+    >>> from skshape.vectorize import landscapes
+    >>> landscapes([[[0, 4], [1, 3]]], [1, 2, 3], n_layers=2)
+    array([[[1., 2., 1.],
+            [0., 1., 0.]]])
+    """
+    packed, grid = pack_finite(diagrams), _check_grid(grid)
+    out = np.zeros((len(packed.offsets) - 1, len(grid), check_integer("n_layers", n_layers, 1)))
+    _landscapes(*packed, grid, out)
+    return out.transpose(0, 2, 1)
+
+
+def silhouettes(diagrams: DiagramList, grid: ArrayLike) -> Array:
+    """Sample the mean of the finite bars' tents, weighted by lifetime.
+
+    This is the silhouette of Chazal et al.; see :func:`landscapes` for the tents.
+
+    Parameters
+    ----------
+    diagrams : list of array-like of shape (n_bars, 2)
+        Births and deaths.
+    grid : array-like of shape (n_values,)
+        Filtration values in ascending order.
+
+    Returns
+    -------
+    ndarray of shape (n_diagrams, n_values)
+        Zero for an empty diagram.
+
+    Examples
+    --------
+    >>> from skshape.vectorize import silhouettes
+    >>> silhouettes([[[0, 6], [1, 3]]], [1, 2, 3])
+    array([[0.75, 1.75, 2.25]])
+    """
+    packed, grid = pack_finite(diagrams), _check_grid(grid)
+    out = np.zeros((len(packed.offsets) - 1, len(grid)))
+    _silhouettes(*packed, grid, out)
+    return out
+
+
+def length_outside(packed: PackedBars, low: float, high: float) -> Array:
+    """Return how much of each diagram's total lifetime lies outside ``[low, high]``."""
+    out = np.zeros(len(packed.offsets) - 1)
+    _length_outside(*packed, low, high, out)
+    return out
+
+
+def _check_grid(grid: ArrayLike) -> Array:
+    values = as_floats(grid, "grid")
+    check_finite(values, "grid")
+    if values.ndim != 1 or not len(values) or (values[1:] < values[:-1]).any():
+        raise ValueError("grid must be a non-empty 1-D array in ascending order.")
+    return values
+
+
+@leaf
+def _count_below(grid: Array, value: float) -> int:
+    """Return how many grid values are less than ``value``, by a search without branches."""
+    base, size = 0, len(grid)
+    while size > 1:
+        half = size >> 1
+        base += half * (grid[base + half - 1] < value)
+        size -= half
+    return base + (grid[base] < value)
+
+
+@compiled
+def _betti_steps(bars: Array, offsets: Array, grid: Array, steps: Array) -> None:
+    for i in range(len(steps)):
+        for j in range(offsets[i], offsets[i + 1]):
+            steps[i, _count_below(grid, bars[j, 0])] += 1
+            steps[i, _count_below(grid, bars[j, 1])] -= 1
+
+
+@compiled
+def _landscapes(bars: Array, offsets: Array, grid: Array, out: Array) -> None:
+    last = out.shape[2] - 1
+    for i in range(len(out)):
+        layers = out[i]
+        for j in range(offsets[i], offsets[i + 1]):
+            birth, death = bars[j, 0], bars[j, 1]
+            for t in range(_count_below(grid, birth), _count_below(grid, death)):
+                height = min(grid[t] - birth, death - grid[t])
+                if height > layers[t, last]:
+                    keep_largest(layers, t, height)
+
+
+@compiled
+def _silhouettes(bars: Array, offsets: Array, grid: Array, out: Array) -> None:
+    for i in range(len(out)):
+        total = 0.0
+        for j in range(offsets[i], offsets[i + 1]):
+            total += bars[j, 1] - bars[j, 0]
+        for j in range(offsets[i], offsets[i + 1]):
+            birth, death = bars[j, 0], bars[j, 1]
+            weight = (death - birth) / total
+            for t in range(_count_below(grid, birth), _count_below(grid, death)):
+                out[i, t] += weight * min(grid[t] - birth, death - grid[t])
+
+
+@compiled
+def _length_outside(bars: Array, offsets: Array, low: float, high: float, out: Array) -> None:
+    for i in range(len(out)):
+        for j in range(offsets[i], offsets[i + 1]):
+            birth, death = bars[j, 0], bars[j, 1]
+            if birth < low:
+                out[i] += min(death, low) - birth
+            if death > high:
+                out[i] += death - max(birth, high)
