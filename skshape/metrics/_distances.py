@@ -1,0 +1,168 @@
+"""The distance between two diagrams."""
+
+from math import inf
+from typing import Any, Literal, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skshape._validation import Array, check_integer, check_number
+from skshape.homology import check_diagram
+from skshape.homology._interrupt import interruptible
+from skshape.metrics._bottleneck import bottleneck
+from skshape.metrics._matching import list_pairs, sort_bars
+from skshape.metrics._sliced import directions, sliced_wasserstein
+from skshape.metrics._wasserstein import wasserstein
+
+LONG_JOB = 10**7  # pairs of bars: more may take a noticeable time
+_MAX_DIRECTIONS = 10**6
+
+
+@overload
+def bottleneck_distance(a: ArrayLike, b: ArrayLike, *, matching: Literal[False] = ...) -> float: ...
+@overload
+def bottleneck_distance(
+    a: ArrayLike, b: ArrayLike, *, matching: Literal[True]
+) -> tuple[float, Array]: ...
+def bottleneck_distance(a: ArrayLike, b: ArrayLike, *, matching: bool = False) -> Any:
+    """Return the exact bottleneck distance: the largest move in the best matching of bars.
+
+    A bar moves to a bar of the other diagram, at the larger of the changes in birth and death,
+    or to the diagonal, at half its lifetime. Read more in :doc:`/guide/metrics`.
+
+    Parameters
+    ----------
+    a, b : array-like of shape (k, 2)
+        Two diagrams of one dimension, such as ``persistence(X)[1]``. Infinite bars match only
+        each other, at the change in birth; if their numbers differ, the distance is infinite.
+    matching : bool, default=False
+        Also return a best matching.
+
+    Returns
+    -------
+    distance : float
+        In the diagrams' units.
+    pairs : ndarray of shape (n_pairs, 3)
+        Only with ``matching=True``: a row of ``a``, a row of ``b`` and the length of the move,
+        with -1 for the diagonal. Every bar appears once.
+
+    Examples
+    --------
+    >>> from skshape.metrics import bottleneck_distance
+    >>> bottleneck_distance([[0, 4], [6, 8]], [[0.5, 4]])
+    1.0
+    >>> bottleneck_distance([[0, 4], [6, 8]], [[0.5, 4]], matching=True)[1]
+    array([[ 0. ,  0. ,  0.5],
+           [ 1. , -1. ,  1. ]])
+    """
+    return _match(a, b, lambda a, b, cancelled: bottleneck(a, b), inf, matching)
+
+
+@overload
+def wasserstein_distance(
+    a: ArrayLike,
+    b: ArrayLike,
+    *,
+    order: float = ...,
+    ground: float = ...,
+    matching: Literal[False] = ...,
+) -> float: ...
+@overload
+def wasserstein_distance(
+    a: ArrayLike, b: ArrayLike, *, order: float = ..., ground: float = ..., matching: Literal[True]
+) -> tuple[float, Array]: ...
+def wasserstein_distance(
+    a: ArrayLike, b: ArrayLike, *, order: float = 1.0, ground: float = inf, matching: bool = False
+) -> Any:
+    """Return the exact Wasserstein distance: all the moves in the best matching of bars.
+
+    It is ``sum(move ** order) ** (1 / order)``, where each bar moves to a bar of the other
+    diagram or to the diagonal. Read more in :doc:`/guide/metrics`.
+
+    Parameters
+    ----------
+    a, b : array-like of shape (k, 2)
+        Two diagrams of one dimension, such as ``persistence(X)[1]``. Infinite bars match only
+        each other, at the change in birth; if their numbers differ, the distance is infinite.
+    order : float, default=1.0
+        At least 1, and finite. Higher orders heed the short bars less.
+    ground : float, default=inf
+        The norm that measures a move in the (birth, death) plane: at least 1. The default, the
+        larger of the two changes, is gudhi's; persim uses ``ground=2``.
+    matching : bool, default=False
+        Also return a best matching.
+
+    Returns
+    -------
+    distance : float
+        In the diagrams' units.
+    pairs : ndarray of shape (n_pairs, 3)
+        Only with ``matching=True``: a row of ``a``, a row of ``b`` and the length of the move,
+        with -1 for the diagonal. Every bar appears once.
+
+    Examples
+    --------
+    >>> from skshape.metrics import wasserstein_distance
+    >>> wasserstein_distance([[0, 2], [5, 7]], [])
+    2.0
+    >>> wasserstein_distance([[0, 2], [5, 7]], [], order=2)
+    1.414...
+    """
+    form = check_order_and_ground(order, ground)
+    return _match(
+        a, b, lambda a, b, cancelled: wasserstein(a, b, *form, cancelled), form[1], matching
+    )
+
+
+def sliced_wasserstein_distance(a: ArrayLike, b: ArrayLike, *, n_directions: int = 50) -> float:
+    """Return the mean Wasserstein distance of the diagrams' projections on lines.
+
+    Its time is nearly linear in the number of bars, and ``exp(-gamma * distance)`` is a valid
+    kernel. Read more in :doc:`/guide/metrics`.
+
+    Parameters
+    ----------
+    a, b : array-like of shape (k, 2)
+        Two diagrams of one dimension, such as ``persistence(X)[1]``. Infinite bars match only
+        each other, and add the change in birth; if their numbers differ, the distance is infinite.
+    n_directions : int, default=50
+        How many evenly spaced lines, starting from the death axis.
+
+    Returns
+    -------
+    float
+        In the diagrams' units.
+
+    Examples
+    --------
+    >>> from skshape.metrics import sliced_wasserstein_distance
+    >>> sliced_wasserstein_distance([[0, 4]], [[0, 6]], n_directions=2)
+    2.0
+    """
+    diagrams = [check_diagram(a, "a"), check_diagram(b, "b")]
+    return float(sliced_wasserstein(diagrams, np.array([[0, 1]]), check_lines(n_directions))[0])
+
+
+def check_order_and_ground(order: float = 1.0, ground: float = inf) -> tuple[float, float]:
+    """Return both exponents as floats."""
+    if check_number("order", order, allow_inf=True) == inf:
+        raise ValueError("order must be finite; the limit of high orders is bottleneck_distance.")
+    if min(order, check_number("ground", ground, allow_inf=True)) < 1:
+        raise ValueError(f"order and ground must be at least 1; got {order!r} and {ground!r}.")
+    return float(order), float(ground)
+
+
+def check_lines(n_directions: int = 50) -> Array:
+    """Return the lines to project on."""
+    if check_integer("n_directions", n_directions, 1) > _MAX_DIRECTIONS:
+        raise ValueError(f"n_directions must be at most {_MAX_DIRECTIONS:,}; got {n_directions:,}.")
+    return directions(n_directions)
+
+
+def _match(a: Any, b: Any, solve: Any, ground: float, matching: bool) -> Any:
+    a, b = check_diagram(a, "a"), check_diagram(b, "b")
+    (sorted_a, a_rows), (sorted_b, b_rows) = sort_bars(a), sort_bars(b)
+    distance, mates = interruptible(
+        lambda cancelled: solve(sorted_a, sorted_b, cancelled), len(a) * len(b) > LONG_JOB
+    )
+    return (distance, list_pairs(a, b, a_rows, b_rows, mates, ground)) if matching else distance
