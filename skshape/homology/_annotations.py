@@ -16,7 +16,7 @@ _START, _SIZE, _CHECKED, _HEADER = 0, 1, 2, 3
 # A loop has further fields: its edge in the pairing (negative once dead), and a parity mark.
 _EDGE, _ODD, _LOOP = 4, 5, 6
 # The pool's own counters follow the header of ZERO.
-_USED, _DEATHS, ALIVE, FULL, _FIRST_FREE = 3, 4, 5, 6, 7
+_USED, DEATHS, ALIVE, FULL, _FIRST_FREE = 3, 4, 5, 6, 7
 MAX_POOL = 2**31 - 1
 
 
@@ -90,7 +90,7 @@ def _rewrite(pool: Array, total: int) -> None:
             loop = pool[k]
             if pool[loop + _EDGE] < 0:
                 has_dead = True
-                if pool[loop + _SIZE] and pool[loop + _CHECKED] != pool[_DEATHS]:
+                if pool[loop + _SIZE] and pool[loop + _CHECKED] != pool[DEATHS]:
                     stale = loop
                     break
         if stale != ZERO:
@@ -106,14 +106,14 @@ def _rewrite(pool: Array, total: int) -> None:
             pool[total + _SIZE] = _keep_odd(pool, free, end, np.int64(pool[total + _START]))
             pool[_USED] += 0 if fits else pool[total + _SIZE]
         waiting = -1 - pool[total + _CHECKED]
-        pool[total + _CHECKED] = pool[_DEATHS]
+        pool[total + _CHECKED] = pool[DEATHS]
         total = waiting
 
 
 @leaf
 def fresh(pool: Array, total: int) -> int:
     """Return the sum in terms of living loops: ``ZERO``, a loop, or itself rewritten."""
-    if pool[total + _SIZE] and pool[total + _CHECKED] != pool[_DEATHS]:
+    if pool[total + _SIZE] and pool[total + _CHECKED] != pool[DEATHS]:
         _rewrite(pool, total)
     if pool[total + _SIZE] > 1:
         return total
@@ -130,20 +130,24 @@ def add(pool: Array, first: int, second: int) -> int:
     size = _keep_odd(pool, start, _toggle(pool, second, _toggle(pool, first, start)), start)
     if size <= 1 or pool[FULL]:
         return np.int64(pool[start]) if size == 1 else ZERO
-    pool[total + _START], pool[total + _SIZE], pool[total + _CHECKED] = start, size, pool[_DEATHS]
+    pool[total + _START], pool[total + _SIZE], pool[total + _CHECKED] = start, size, pool[DEATHS]
     pool[_USED] = start + size
     return total
 
 
 @leaf
-def equate(pool: Array, first: int, second: int, deaths: Array, length: float) -> None:
-    """Record that two fresh sums are equal: if they differ, the youngest loop between them dies."""
-    if first == second:
-        return
+def fill_triangle(
+    pool: Array, first: int, second: int, third: int, deaths: Array, length: float
+) -> bool:
+    """Record that three fresh sums add up to zero; return whether that kills a loop.
+
+    If anything is left of them, its youngest loop dies, and stands for the rest from now on.
+    """
     start = np.int64(pool[_USED])
-    size = _keep_odd(pool, start, _toggle(pool, second, _toggle(pool, first, start)), start)
+    end = _toggle(pool, third, _toggle(pool, second, _toggle(pool, first, start)))
+    size = _keep_odd(pool, start, end, start)
     if size == 0 or pool[FULL]:
-        return
+        return False
     place = start
     for k in range(start, start + size):
         if pool[k] > pool[place]:
@@ -151,8 +155,15 @@ def equate(pool: Array, first: int, second: int, deaths: Array, length: float) -
     youngest = pool[place]
     pool[place] = pool[start + size - 1]
     deaths[pool[youngest + _EDGE]] = length
-    pool[_DEATHS] += 1
+    pool[DEATHS] += 1
     pool[ALIVE] -= 1
     pool[_USED] += size - 1
     pool[youngest + _START], pool[youngest + _SIZE] = start, size - 1
-    pool[youngest + _CHECKED], pool[youngest + _EDGE] = pool[_DEATHS], -1
+    pool[youngest + _CHECKED], pool[youngest + _EDGE] = pool[DEATHS], -1
+    return True
+
+
+@leaf
+def plainly_cancel(first: int, second: int, third: int) -> bool:
+    """Whether one of three sums is zero and the others are the same: by far the usual case."""
+    return (first ^ second ^ third) == 0 and min(first, second, third) == ZERO

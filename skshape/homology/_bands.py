@@ -5,6 +5,7 @@ import numpy as np
 from skshape._jit import compiled, leaf
 from skshape._validation import Array
 from skshape.homology._edge_order import edge_code, sort_edges
+from skshape.homology._union_find import singletons
 
 _N_PROBES = 256
 _N_WITNESSES = 6
@@ -12,9 +13,9 @@ _N_WITNESSES = 6
 
 @compiled
 def band_ends(matrix: Array) -> Array:
-    """Return growing lengths that cut the edges into bands of about 1/32, 1/32, 1/16, 1/8, 1/8..."""
+    """Return lengths that cut the edges into bands of about 1/32, 1/32, 1/16, then eighths."""
     n = len(matrix)
-    probes, spare = np.empty(min(_N_PROBES, 32 * (n // 32))), np.empty(_N_PROBES, np.int64)
+    probes, spare = np.empty(min(_N_PROBES, 32 * (n // 32))), singletons(_N_PROBES)
     state = 1
     for k in range(len(probes)):
         state = state * 6364136223846793005 + 1442695040888963407

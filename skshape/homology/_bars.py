@@ -6,7 +6,7 @@ import numpy as np
 
 from skshape._jit import compiled
 from skshape._validation import Array
-from skshape.homology._edge_order import sort_edges
+from skshape.homology._edge_order import edge_ends, sort_edges
 from skshape.homology._union_find import singletons
 
 JOINS = -1.0  # the "death" of an edge that joins two components
@@ -40,10 +40,12 @@ def tidy(bars: Array, threshold: float) -> Array:
     for k in range(n):
         birth, death = bars[rows[k], 0], bars[rows[k], 1]
         keys[k] = birth - death if death <= threshold else -np.inf
+        rows[k] |= k << 32  # ties keep the order of births
     sort_edges(keys[:n], rows[:n])
     result = np.empty((n, 2))
     for k in range(n):
-        birth, death = bars[rows[k], 0], bars[rows[k], 1]
+        _, row = edge_ends(rows[k])
+        birth, death = bars[row, 0], bars[row, 1]
         result[k, 0], result[k, 1] = birth, death if death <= threshold else np.inf
     return result
 

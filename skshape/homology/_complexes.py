@@ -23,7 +23,6 @@ class Vertices(NamedTuple):
     """The points that a complex is built on, with their weights under ``"dtm"``."""
 
     space: Space
-    rows: Array  # where the points that ``space.rows`` count stand in the user's sample
     weights: Array | None
     error_bound: float
 
@@ -38,12 +37,12 @@ def vertices_of(sample: Any, filtration: Filtration, stop: Array) -> Vertices:
         kept, radius = farthest_points(space, filtration.max_points, stop)
         space = space.take(kept)
     if filtration.name != "dtm":
-        return Vertices(space, whole.rows, None, 2 * radius)
+        return Vertices(space, None, 2 * radius)
     job = f"the 'dtm' filtration of {len(space):,} points"
     require_memory(32.0 * len(space) ** 2, filtration.max_memory, job, "Set max_points")
     weights = distance_to_measure(whole, space.rows, filtration.dtm_neighbors)
     # A point's weight moves by no more than the point does, which doubles the bound.
-    return Vertices(weighted_space(space, weights, stop), space.rows, weights, 4 * radius)
+    return Vertices(weighted_space(space, weights, stop), weights, 4 * radius)
 
 
 def sample_bars(sample: Any, filtration: Filtration) -> tuple[list[Array], float]:
@@ -64,7 +63,7 @@ def _bars(sample: Any, filtration: Filtration, stop: Array) -> tuple[list[Array]
         return [tidy(bars, threshold) for bars in cubical_bars(sample, filtration)], 0.0
     if sample.shape[0] == 0 and filtration.name != "delay":
         return [], 0.0
-    space, _, weights, error_bound = vertices_of(sample, filtration, stop)
+    space, weights, error_bound = vertices_of(sample, filtration, stop)
     if filtration.name == "alpha":
         return [tidy(bars, threshold) for bars in alpha_bars(space, filtration)], error_bound
     diagrams, pairing = rips_bars(space, filtration, stop)

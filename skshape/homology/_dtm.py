@@ -43,7 +43,7 @@ def weighted_space(space: Space, weights: Array, stop: Array) -> Space:
     np.maximum(matrix, 2 * weights, out=matrix)
     np.maximum(matrix, 2 * weights[:, None], out=matrix)
     np.fill_diagonal(matrix, 0)
-    return Space(matrix, "precomputed", np.arange(len(matrix)))
+    return Space(matrix, "precomputed", space.rows)
 
 
 def weighted_components(weights: Array, pairing: Pairing) -> Array:

@@ -38,7 +38,7 @@ def _ordinal(value: float) -> np.uint64:
 
 @compiled
 def sort_edges(lengths: Array, codes: Array) -> None:
-    """Sort both arrays in place by length; ties keep their order.
+    """Sort both arrays in place by length, then by code (which must not be negative).
 
     A crowded bucket is split again over its own range, so clustered values cost no more than
     spread ones.
@@ -62,7 +62,7 @@ def sort_edges(lengths: Array, codes: Array) -> None:
                     n_pending += 1
     for i in range(1, n):
         length, code = lengths[i], codes[i]
-        while i > 0 and lengths[i - 1] > length:
+        while i > 0 and enters_before(length, code, lengths[i - 1], codes[i - 1]):
             lengths[i], codes[i] = lengths[i - 1], codes[i - 1]
             i -= 1
         lengths[i], codes[i] = length, code
@@ -75,9 +75,15 @@ def _spread(
     """Group a run into buckets of equal width; return their number, with their ``ends``."""
     n = len(lengths)
     low = high = _ordinal(lengths[0])
+    first_code = last_code = np.uint64(codes[0])
     for i in range(n):
         low, high = min(low, _ordinal(lengths[i])), max(high, _ordinal(lengths[i]))
+        first_code = min(first_code, np.uint64(codes[i]))
+        last_code = max(last_code, np.uint64(codes[i]))
         spare_lengths[i], spare_codes[i] = lengths[i], codes[i]
+    tied = low == high
+    if tied:
+        low, high = first_code, last_code
     if low == high:
         return 0
     shift = np.uint64(max(0, bit_length(high - low) - min(bit_length(n) + 1, _MAX_BUCKET_BITS)))
@@ -85,11 +91,13 @@ def _spread(
     for bucket in range(n_buckets + 1):
         ends[bucket] = 0
     for i in range(n):
-        ends[((_ordinal(lengths[i]) - low) >> shift) + np.uint64(1)] += 1
+        key = np.uint64(codes[i]) if tied else _ordinal(lengths[i])
+        ends[((key - low) >> shift) + np.uint64(1)] += 1
     for bucket in range(n_buckets):
         ends[bucket + 1] += ends[bucket]
     for i in range(n):
-        slot = (_ordinal(spare_lengths[i]) - low) >> shift
+        key = np.uint64(spare_codes[i]) if tied else _ordinal(spare_lengths[i])
+        slot = (key - low) >> shift
         place = np.uint64(ends[slot])
         lengths[place], codes[place] = spare_lengths[i], spare_codes[i]
         ends[slot] += 1

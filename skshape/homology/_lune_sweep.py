@@ -11,18 +11,20 @@ from skshape._jit import compiled, leaf
 from skshape._validation import Array
 from skshape.homology._annotations import (
     ALIVE,
+    DEATHS,
     FULL,
     ZERO,
     add,
-    equate,
+    fill_triangle,
     fresh,
     give_birth,
     new_pool,
+    plainly_cancel,
 )
 from skshape.homology._bands import band_ends, last_birth, sorted_band
 from skshape.homology._bars import JOINS
 from skshape.homology._bitsets import empty_sets, flip, has, overlap
-from skshape.homology._edge_order import edge_ends
+from skshape.homology._edge_order import edge_code, edge_ends
 from skshape.homology._instructions import lowest_bit
 from skshape.homology._union_find import join, singletons
 
@@ -30,8 +32,11 @@ from skshape.homology._union_find import join, singletons
 @compiled
 def lune_sweep(
     matrix: Array, limit: float, room: int, stop: Array
-) -> tuple[Array, Array, Array, bool]:
-    """Return the pairing of the edges up to ``limit``, and whether ``room`` was enough."""
+) -> tuple[Array, Array, Array, Array, bool]:
+    """Return the pairing up to ``limit``, its killers, and whether ``room`` was enough.
+
+    A killer is an edge whose lune kills a loop, and two vertices in the lune that conflict.
+    """
     n = len(matrix)
     neighbors, annotated = empty_sets(n, n), empty_sets(n, n)
     doubtful = np.empty(neighbors.shape[1], np.int64)
@@ -39,6 +44,7 @@ def lune_sweep(
     pool, parent = new_pool(room), singletons(n)
     capacity = min(len(annotations), n + room // 4)
     codes, lengths, deaths = np.empty(capacity, np.int64), np.empty(capacity), np.empty(capacity)
+    killers = np.empty((capacity, 2), np.int64)
     n_found, swept, last = 0, -1.0, np.inf
     for end in band_ends(matrix):
         if pool[ALIVE] == 0 and swept >= 0:
@@ -51,7 +57,8 @@ def lune_sweep(
         swept = min(end, limit)
         for k in range(len(band_codes)):
             if pool[FULL] or stop[0] or (pool[ALIVE] == 0 and band_lengths[k] > last):
-                return codes[:n_found], lengths[:n_found], deaths[:n_found], not pool[FULL]
+                swept = last = limit
+                break
             a, b = edge_ends(band_codes[k])
             annotation = ZERO
             if not overlap(neighbors[a], neighbors[b]):
@@ -62,7 +69,16 @@ def lune_sweep(
                 n_found += 1
             elif pool[ALIVE] and _gather_doubtful(neighbors, annotated, a, b, doubtful):
                 annotation = _fill_lune(
-                    neighbors, annotated, annotations, pool, a, b, doubtful, deaths, band_lengths[k]
+                    neighbors,
+                    annotated,
+                    annotations,
+                    pool,
+                    a,
+                    b,
+                    doubtful,
+                    deaths,
+                    killers,
+                    band_lengths[k],
                 )
             flip(neighbors, a, b)
             flip(neighbors, b, a)
@@ -70,7 +86,13 @@ def lune_sweep(
                 annotations[_place(a, b)] = annotation
                 flip(annotated, a, b)
                 flip(annotated, b, a)
-    return codes[:n_found], lengths[:n_found], deaths[:n_found], not pool[FULL]
+    return (
+        codes[:n_found],
+        lengths[:n_found],
+        deaths[:n_found],
+        killers[: pool[DEATHS]],
+        not pool[FULL],
+    )
 
 
 @leaf
@@ -109,27 +131,33 @@ def _fill_lune(
     b: int,
     doubtful: Array,
     deaths: Array,
+    killers: Array,
     length: float,
 ) -> int:
     """Add the triangles on ab, and return its annotation.
 
     Neighbours within the lune demand the same, so each vertex tried settles all its neighbours.
     """
-    plain = 0
+    annotation, reference = ZERO, -1
     for w in range(len(doubtful)):
-        plain |= neighbors[a, w] & neighbors[b, w] & ~doubtful[w]
-    annotation, is_set = ZERO, plain != 0
+        plain = neighbors[a, w] & neighbors[b, w] & ~doubtful[w]
+        if plain:
+            reference = 64 * w + lowest_bit(plain)
+            break
     for first in range(len(doubtful)):
         while doubtful[first]:
             c = 64 * first + lowest_bit(doubtful[first])
             doubtful[first] &= doubtful[first] - 1
             via_a = _annotation(annotated, annotations, pool, a, c)
-            demand = add(pool, via_a, _annotation(annotated, annotations, pool, b, c))
-            if not is_set:
-                annotation, is_set = demand, True
-            elif demand != annotation:
-                equate(pool, annotation, demand, deaths, length)
+            via_b = _annotation(annotated, annotations, pool, b, c)
+            if reference < 0:
+                annotation, reference = add(pool, via_a, via_b), c
+            elif not plainly_cancel(annotation, via_a, via_b) and fill_triangle(
+                pool, annotation, via_a, via_b, deaths, length
+            ):
                 annotation = fresh(pool, annotation)
+                killers[pool[DEATHS] - 1, 0] = edge_code(a, b)
+                killers[pool[DEATHS] - 1, 1] = edge_code(reference, c)
             for w in range(len(doubtful)):
                 doubtful[w] &= ~neighbors[c, w]
     return annotation

@@ -102,9 +102,9 @@ def persistence(
     sample = check_sample(X, checked, "X")
     packed = small_cloud_bars([sample], checked)
     if packed is None:
-        result = Diagrams(*_named_bars(sample, checked, "X"))
+        result = Diagrams(*_named_bars(sample, checked, "X"), filtration)
     else:
-        result = Diagrams([dimension.bars for dimension in packed])
+        result = Diagrams([dimension.bars for dimension in packed], 0.0, filtration)
     if not checked.of_values:
         # A matrix is already our own copy; the caller may change a cloud before asking for loops.
         result._source = (sample if metric == "precomputed" else sample.copy(), vars(checked))

@@ -115,7 +115,7 @@ def fill_squared_distances(points: Array, matrix: Array, stop: Array) -> None:
     """Fill the whole matrix, computing each pair once."""
     n = len(points)
     columns = by_column(points)
-    width = max(256, 2**15 // len(columns))  # this many points' coordinates stay in the cache
+    width = _points_in_cache(columns)
     for top in range(0, n, _TILE):
         bottom = min(top + _TILE, n)
         for left in range(top, n, width):
@@ -127,3 +127,19 @@ def fill_squared_distances(points: Array, matrix: Array, stop: Array) -> None:
             mirror = matrix[b, top:bottom]
             for j in range(len(mirror)):
                 mirror[j] = matrix[np.uint64(top + j), b]
+
+
+@compiled
+def squared_distance_rows(columns: Array, indices: Array, first: int) -> Array:
+    """Return the squared distances from some points to those from ``first`` on."""
+    rows = np.empty((len(indices), columns.shape[1] - first))
+    width = _points_in_cache(columns)
+    for left in range(0, rows.shape[1], width):
+        for i in range(len(indices)):
+            squared_distances_from(columns, indices[i], first + left, rows[i, left : left + width])
+    return rows
+
+
+@leaf
+def _points_in_cache(columns: Array) -> int:
+    return max(256, 2**15 // len(columns))

@@ -15,20 +15,18 @@ class Diagrams(list[Array]):
 
     A list with one float64 array for each dimension. ``diagrams[d]`` has shape ``(k, 2)``: a
     birth and a death in each row. The longest bar comes first (so infinite ones lead), and of
-    equally long bars the first born. Bars of length zero are left out.
+    equally long bars the first born. Bars of length zero are left out. ``error_bound`` and
+    ``filtration`` are kept as attributes.
 
     Parameters
     ----------
     diagrams : iterable of ndarray of shape (k, 2)
         The bars of each dimension.
     error_bound : float, default=0.0
-        See the attribute.
-
-    Attributes
-    ----------
-    error_bound : float
         With ``max_points``, a bound on the bottleneck distance to the whole cloud's diagrams.
         It is zero where no point was left out.
+    filtration : str, default=None
+        The name of the filtration that the bars come from.
 
     Examples
     --------
@@ -42,8 +40,14 @@ class Diagrams(list[Array]):
 
     __module__ = "skshape"
 
-    def __init__(self, diagrams: Iterable[Array] = (), error_bound: float = 0.0) -> None:
+    def __init__(
+        self,
+        diagrams: Iterable[Array] = (),
+        error_bound: float = 0.0,
+        filtration: str | None = None,
+    ) -> None:
         super().__init__(diagrams)
+        self.filtration = filtration
         self.error_bound = error_bound
         self._source: tuple[Any, dict[str, Any]] | None = None  # what ``cycle`` works from
 

@@ -1,23 +1,47 @@
 """The one place that picks a Rips engine."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from skshape._jit import read_only
-from skshape._limits import require_memory
+from skshape._limits import GIB
 from skshape._validation import Array
 from skshape.homology._bars import Pairing, pairing_bars, tidy
+from skshape.homology._engines import (
+    dense_bytes,
+    dense_pairing,
+    dense_voids,
+    graph_pairing,
+    higher_bars,
+    require,
+    tree_pairing,
+)
 from skshape.homology._filtration import Filtration
+from skshape.homology._graphs import probe_degrees
 from skshape.homology._interrupt import NEVER
-from skshape.homology._lune_sweep import lune_sweep
+from skshape.homology._neighbor_lists import BYTES_PER_ENTRY
+from skshape.homology._planar import planar_pairing
 from skshape.homology._result import PackedBars
-from skshape.homology._ripser import ripser_bars
 from skshape.homology._small_clouds import sweep_clouds
 from skshape.homology._space import Space
+from skshape.homology._spanning_tree import prim
+from skshape.homology._subsample import farthest_points
+from skshape.homology._void_sweep import void_bytes
 
+# Where one engine overtakes another, as measured.
 _SMALL_CLOUD = 64
+_PRIM_POINTS = 400
+_TREE_POINTS = 3000  # in three columns; it doubles with each further one
+_TREE_COLUMNS = 8
+_GRAPH_POINTS = 2000
+_GRAPH_DENSITY = 1 / 32
+_VOID_POINTS = 2000
+
+_SCOUTS = 500
+_PLANAR_BYTES_PER_POINT = 500
 
 
 def small_cloud_bars(
@@ -50,26 +74,69 @@ def small_cloud_bars(
     )
 
 
-def rips_pairing(space: Space, filtration: Filtration, stop: Array) -> Pairing:
-    n = len(space)
-    require_memory(14.0 * n * n, filtration.max_memory, f"Rips on {n:,} points", "Set max_points")
-    matrix, room = space.values(stop), 8 * n * n
-    while True:
-        *pairing, had_room = lune_sweep(matrix, space.value_limit(filtration.threshold), room, stop)
-        if had_room:
-            return Pairing(*pairing)
-        room *= 4
-
-
 def rips_bars(space: Space, filtration: Filtration, stop: Array) -> tuple[list[Array], Pairing]:
+    """Return the tidy bars of each dimension, and the pairing behind the first two."""
     threshold = float(filtration.threshold)
-    pairing = rips_pairing(space, filtration, stop)
+    if filtration.coeff == 2 and filtration.max_dim == 2 and _suits_void_sweep(space, filtration):
+        require(void_bytes(len(space), len(space) ** 2 // 8), space, filtration)
+        matrix = space.values(stop)
+        pairing, killers = dense_pairing(space, matrix, filtration, stop)
+        higher = {2: dense_voids(space, matrix, killers, filtration, stop)}
+    elif filtration.max_dim > (1 if filtration.coeff == 2 else 0):
+        higher = dict(enumerate(higher_bars(space, filtration, stop), start=1))
+        pairing, _ = rips_pairing(space, replace(filtration, max_dim=0), stop)
+    else:
+        (pairing, _), higher = rips_pairing(space, filtration, stop), {}
     diagrams = list(
         pairing_bars(len(space), pairing.lengths, pairing.deaths, space.unit, threshold)
     )
-    if filtration.max_dim > 1 or filtration.coeff != 2:
-        matrix = space.values(stop)
-        rows, columns = np.nonzero(np.triu(matrix <= space.value_limit(threshold), 1))
-        higher = ripser_bars(len(space), rows, columns, matrix[rows, columns], filtration)
-        diagrams[1:] = [tidy(space.distance_of(bars), threshold) for bars in higher]
+    for dimension, bars in higher.items():
+        diagrams[dimension:] = [tidy(space.distance_of(bars), threshold)]
     return diagrams, pairing
+
+
+def rips_pairing(space: Space, filtration: Filtration, stop: Array) -> tuple[Pairing, Array]:
+    """Return the pairing of H0 and H1 over Z/2, and the space's points that its vertices count."""
+    n, n_columns = len(space), space.data.shape[1] if space.unit else np.inf
+    if n_columns == 2 and n > _SMALL_CLOUD:
+        require(_PLANAR_BYTES_PER_POINT * n, space, filtration)
+        return planar_pairing(space.data, stop)
+    dense_fits = dense_bytes(space) <= filtration.max_memory * GIB
+    if n_columns <= _TREE_COLUMNS and (n > _TREE_POINTS * 2 ** (n_columns - 3) or not dense_fits):
+        most_entries = n * n / 16 if dense_fits else np.inf
+        needed = _least_entries(space, filtration, stop)
+        if not dense_fits:
+            require(BYTES_PER_ENTRY * needed, space, filtration)
+        if needed < most_entries and (found := tree_pairing(space, most_entries, filtration, stop)):
+            return found
+    if space.is_sparse or (n > _GRAPH_POINTS and filtration.threshold < np.inf):
+        degree = probe_degrees(space, space.value_limit(filtration.threshold)).mean()
+        if degree < _GRAPH_DENSITY * n or (space.is_sparse and not dense_fits):
+            return graph_pairing(space, degree, filtration, stop), np.arange(n)
+    if filtration.max_dim == 0 and n > _PRIM_POINTS and not space.is_sparse:
+        return prim(space, stop), np.arange(n)
+    require(dense_bytes(space), space, filtration)
+    return dense_pairing(space, space.values(stop), filtration, stop)[0], np.arange(n)
+
+
+def _suits_void_sweep(space: Space, filtration: Filtration) -> bool:
+    """Whether bitsets beat ripser, which is better off on a large, thin graph."""
+    if len(space) <= _VOID_POINTS:
+        return True
+    degrees = probe_degrees(space, space.value_limit(filtration.threshold))
+    return bool((degrees**2).mean() > len(space))
+
+
+def _least_entries(space: Space, filtration: Filtration, stop: Array) -> float:
+    """Estimate the list entries that a cloud's large loops need, from a well-spread subsample.
+
+    Bars move by at most twice the subsample's radius, so a longer one is a loop of the cloud.
+    """
+    if filtration.max_dim == 0:
+        return 0.0
+    kept, radius = farthest_points(space, min(len(space) // 16 + 1, _SCOUTS), stop)
+    scouts = space.take(kept)
+    loops = rips_bars(scouts, Filtration(), stop)[0][1] + [2 * radius, -2 * radius]
+    loops = np.minimum(loops, filtration.threshold)
+    scale = loops[loops[:, 0] < loops[:, 1], 1].max(initial=0)
+    return float(len(space) * probe_degrees(space, space.value_limit(scale)).mean() / 2)

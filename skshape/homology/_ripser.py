@@ -4,13 +4,12 @@ import numpy as np
 from scipy.sparse import coo_matrix
 
 from skshape._validation import Array
-from skshape.homology._filtration import Filtration
 
 _FIRST_RANK = 2**23  # the bits of the least normal float32
 
 
 def ripser_bars(
-    n_points: int, rows: Array, columns: Array, values: Array, filtration: Filtration
+    n_points: int, rows: Array, columns: Array, values: Array, max_dim: int, coeff: int
 ) -> list[Array]:
     """Return the bars of a graph's flag complex from dimension 1 up, in the edges' own values.
 
@@ -21,8 +20,7 @@ def ripser_bars(
     levels, ranks = np.unique(values, return_inverse=True)
     stand_ins = (ranks + _FIRST_RANK).astype(np.int32).view(np.float32)
     graph = coo_matrix((stand_ins, (rows, columns)), shape=(n_points, n_points))
-    max_dim = max(1, min(filtration.max_dim, n_points // 2 - 1))  # a k-sphere has 2k + 2 points
-    diagrams = ripser(graph, max_dim, coeff=filtration.coeff, distance_matrix=True)["dgms"]
+    diagrams = ripser(graph, max_dim, coeff=coeff, distance_matrix=True)["dgms"]
     levels = np.append(levels, np.inf)
     return [
         levels[np.minimum(bars.astype(np.float32).view(np.int32) - _FIRST_RANK, len(levels) - 1)]

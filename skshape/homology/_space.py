@@ -1,6 +1,7 @@
 """A finite set of points with distances, however the user gave them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,13 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from skshape._jit import read_only
 from skshape._validation import Array
 from skshape.homology._filtration import Metric
-from skshape.homology._points import distinct, fill_squared_distances, rescaled
+from skshape.homology._points import (
+    by_column,
+    distinct,
+    fill_squared_distances,
+    rescaled,
+    squared_distance_rows,
+)
 
 TOO_FAR_APART = "its points are so far apart that their distances overflow float64."
 _ALIASES = {
@@ -63,6 +70,14 @@ class Space:
     def is_matrix(self) -> bool:
         return self.metric == "precomputed"
 
+    @cached_property
+    def _columns(self) -> Array:
+        return np.asarray(by_column(self.data))
+
+    @cached_property
+    def _positions(self) -> Array:
+        return np.arange(len(self))
+
     def take(self, indices: Array) -> Self:
         """Return the space of some of the points."""
         data = self.data[indices][:, indices] if self.is_matrix else self.data[indices]
@@ -85,28 +100,28 @@ class Space:
         limit = ratio * ratio * (1 + 1e-15) if self.unit else float(threshold)
         return min(limit, float(np.finfo(float).max))
 
-    def values_from(self, indices: Any) -> Array:
-        """Return the values from some points to all; a missing edge's is infinite."""
+    def values_from(self, indices: Any, first: int = 0) -> Array:
+        """Return the values from some points to those from ``first`` on; no edge is infinite."""
+        if self.is_matrix and not self.is_sparse:
+            return np.asarray(self.data[indices, first:])
+        sources = np.array(self._positions[indices])
+        if self.unit:
+            return np.asarray(squared_distance_rows(self._columns, sources, first))
         if self.is_sparse:
-            entries = self.data[indices].tocoo()
+            entries = self.data[sources][:, first:].tocoo()
             values = np.full(entries.shape, np.inf)
             values[entries.row, entries.col] = entries.data
-            return values
-        if self.is_matrix:
-            return np.asarray(self.data[indices])
-        if self.unit:
-            return np.asarray(cdist(self.data[indices], self.data, "sqeuclidean"))
-        values = self._checked(cdist(self.data[indices], self.data, self.metric, **self.options))
-        values[np.arange(len(values)), np.arange(len(self))[indices]] = 0
+        else:
+            values = cdist(self.data[sources], self.data[first:], self.metric, **self.options)
+            values = self._checked(values)
+        among = np.flatnonzero(sources >= first)
+        values[among, sources[among] - first] = 0
         return values
 
     def values(self, stop: Array) -> Array:
         """Return the matrix of all values; never write to it."""
         if self.is_matrix:
-            matrix = self.values_from(slice(None))
-            if self.is_sparse:
-                np.fill_diagonal(matrix, 0)
-            return np.require(matrix, requirements="CW")
+            return np.require(self.values_from(slice(None)), requirements="CW")
         if self.unit:
             matrix = np.empty((len(self), len(self)))
             fill_squared_distances(self.data, matrix, stop)

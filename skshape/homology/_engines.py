@@ -1,0 +1,151 @@
+"""Run each Rips engine within the memory limit, giving it more room for as long as it asks."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from skshape._limits import GIB, require_memory
+from skshape._validation import Array
+from skshape.homology._annotations import MAX_POOL
+from skshape.homology._bars import Pairing
+from skshape.homology._empty_lunes import empty_lunes_of_graph, empty_lunes_of_tree
+from skshape.homology._filtration import Filtration
+from skshape.homology._graphs import edges_within, graph_within, probe_degrees
+from skshape.homology._kd_tree import BUCKET, Tree, kd_tree
+from skshape.homology._local_sweep import local_sweep
+from skshape.homology._lune_sweep import lune_sweep
+from skshape.homology._neighbor_lists import BYTES_PER_ENTRY, empty_lists, lists_of_graph
+from skshape.homology._ripser import ripser_bars
+from skshape.homology._space import Space
+from skshape.homology._spanning_tree import kruskal
+from skshape.homology._void_sweep import void_bytes, void_sweep
+
+_BYTES_PER_PAIR = 16  # the matrix, the annotations, and a band as it is sorted
+_BYTES_PER_EDGE_END = 64
+_BYTES_PER_SIMPLEX = 40
+
+
+def require(n_bytes: float, space: Space, filtration: Filtration) -> None:
+    """Refuse a job that would pass the memory limit."""
+    job = f"Rips persistence up to H{filtration.max_dim} on {len(space):,} points"
+    ways_out = ["Set a smaller threshold" if filtration.threshold < np.inf else "Set a threshold"]
+    if not space.is_sparse:
+        ways_out.append("subsample with max_points")
+    if filtration.max_dim > 0:
+        ways_out.append("lower max_dim")
+    if not space.is_matrix:
+        ways_out.append("use filtration='alpha' on few columns")
+    require_memory(n_bytes, filtration.max_memory, job, ", ".join(ways_out))
+
+
+def dense_bytes(space: Space) -> float:
+    """Return about how much memory the dense sweep takes."""
+    return _BYTES_PER_PAIR * float(len(space)) ** 2
+
+
+def _rooms(
+    first: int, held: float, size: float, space: Space, filtration: Filtration
+) -> Iterator[int]:
+    """Yield ever larger counts of items of ``size`` bytes, while they fit beside ``held`` bytes."""
+    most = int(min((filtration.max_memory * GIB - held) / size, MAX_POOL))
+    room = first
+    while room < most:
+        yield room
+        room *= 4
+    if most > 0:
+        yield most
+    require(held + room * size, space, filtration)
+    raise ValueError("it has too many loops alive at once. Set a threshold or max_points.")
+
+
+def dense_pairing(
+    space: Space, matrix: Array, filtration: Filtration, stop: Array
+) -> tuple[Pairing, Array]:
+    """Return the pairing by the sweep on bitsets, and its killers."""
+    n, limit = len(space), space.value_limit(filtration.threshold)
+    rooms = _rooms(min(4 * n * n, 2**24 + 64 * n), dense_bytes(space), 4, space, filtration)
+    while True:
+        codes, lengths, deaths, killers, had_room = lune_sweep(matrix, limit, next(rooms), stop)
+        if had_room:
+            return Pairing(codes, lengths, deaths), killers
+
+
+def dense_voids(
+    space: Space, matrix: Array, killers: Array, filtration: Filtration, stop: Array
+) -> Array:
+    """Return the H2 bars, in the engines' values."""
+    n, limit = len(space), space.value_limit(filtration.threshold)
+    held = void_bytes(n, 0)
+    rooms = _rooms(min(n * n + 8, 2**20), held, void_bytes(n, 1) - held, space, filtration)
+    while (bars := void_sweep(matrix, killers, limit, next(rooms), stop)) is None:
+        pass
+    return bars
+
+
+def graph_pairing(space: Space, mean_degree: float, filtration: Filtration, stop: Array) -> Pairing:
+    """Return the pairing by the sweep on the lists of all edges within the threshold."""
+    held, limit = (
+        _BYTES_PER_EDGE_END * mean_degree * len(space),
+        space.value_limit(filtration.threshold),
+    )
+    require(held, space, filtration)
+    graph = graph_within(space, limit, stop)
+    lists = lists_of_graph(graph)
+    lengths, codes = empty_lunes_of_graph(lists, stop)
+    if filtration.max_dim == 0:
+        return kruskal(len(space), lengths, codes)
+    rooms = _rooms(8 * graph.nnz + 64, held, 4, space, filtration)
+    while True:
+        deaths, had_room = local_sweep(lists, None, lengths, codes, limit, next(rooms), stop)
+        if had_room:
+            return Pairing(codes, lengths, deaths)
+        lists = lists_of_graph(graph)
+
+
+def tree_pairing(
+    space: Space, most_entries: float, filtration: Filtration, stop: Array
+) -> tuple[Pairing, Array] | None:
+    """Return the pairing by the sweep on lists that grow on demand, and the rows that it counts.
+
+    Return None if the lists outgrow ``most_entries``.
+    """
+    n, limit = len(space), space.value_limit(filtration.threshold)
+    *fields, rows = kd_tree(space.data, BUCKET)
+    tree = Tree(*fields)
+    lengths, codes = empty_lunes_of_tree(tree, limit, stop)
+    if filtration.max_dim == 0:
+        return kruskal(n, lengths, codes), rows
+    first = 64 * n * 2 ** (space.data.shape[1] - 1)
+    for room in _rooms(
+        int(min(first, most_entries)), 300.0 * n, BYTES_PER_ENTRY + 4, space, filtration
+    ):
+        if room > most_entries:
+            break
+        deaths, had_room = local_sweep(
+            empty_lists(n, room), tree, lengths, codes, limit, room, stop
+        )
+        if had_room:
+            return Pairing(codes, lengths, deaths), rows
+    return None
+
+
+def higher_bars(space: Space, filtration: Filtration, stop: Array) -> list[Array]:
+    """Return ripser's bars from H1 up, in the engines' values."""
+    n, limit = len(space), space.value_limit(filtration.threshold)
+    max_dim = max(1, min(filtration.max_dim, n // 2 - 1))  # a k-sphere has 2k + 2 points
+    degrees = probe_degrees(space, limit)
+    # Each simplex is counted at each of its vertices, as if all neighbours were joined.
+    cliques = np.cumprod([np.maximum(degrees - k, 0) / (k + 2) for k in range(max_dim)], axis=0)
+    n_simplices = n * (cliques.mean(axis=1).sum() + degrees.mean())
+    require(_BYTES_PER_SIMPLEX * n_simplices, space, filtration)
+    if math.comb(n, min(max_dim + 2, n // 2)) >= 2**55:
+        raise ValueError(
+            f"ripser cannot number the simplices of {n:,} points for max_dim={max_dim}, whatever "
+            "the threshold. Lower max_dim, or subsample with max_points."
+        )
+    rows, columns, values = edges_within(space, limit, stop)
+    if len(values) == n * (n - 1) // 2 > 0:  # once a vertex is joined to all, the complex is a cone
+        kept = values <= space.values(stop).max(axis=1).min()
+        rows, columns, values = rows[kept], columns[kept], values[kept]
+    return ripser_bars(n, rows, columns, values, max_dim, filtration.coeff)
