@@ -7,6 +7,7 @@ from skshape.features._landmarks import LandmarkRBFFeatures
 from skshape.features._lift import RadialLift
 from skshape.features._persistence import PersistenceFeatures
 from skshape.homology import Diagrams, persistence
+from skshape.svm import LandmarkSVC, LandmarkSVCCV
 
 __version__ = "0.1.0"
 
@@ -15,6 +16,8 @@ __all__ = [
     "Diagrams",
     "DiskRingGenerator",
     "LandmarkRBFFeatures",
+    "LandmarkSVC",
+    "LandmarkSVCCV",
     "PersistenceDiagrams",
     "PersistenceFeatures",
     "RadialLift",

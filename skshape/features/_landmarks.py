@@ -23,7 +23,7 @@ from skshape.kernels._rows import Table, dense
 from skshape.kernels._selection import STRATEGIES, pool_size, select_landmarks
 from skshape.kernels._similarity import KERNELS, Kernel, Similarity
 from skshape.kernels._threads import count_threads
-from skshape.kernels._whitening import whiten, whitening_matrix
+from skshape.kernels._whitening import whitened, whitening_matrix
 
 _FLOAT32_TOLERANCE = 1e-4  # float32 input is worked in float64 where it would lose more than this
 
@@ -185,7 +185,7 @@ class LandmarkRBFFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
 
     def _require_memory_to_fit(self, n_landmarks: int, n_more_values: int = 0) -> None:
         # Even unwhitened, the features of as many rows as landmarks make one square matrix.
-        width = (3 if self.whiten else 1) * n_landmarks + 3 * self.n_features_in_
+        width = (4 if self.whiten else 1) * n_landmarks + 3 * self.n_features_in_
         require_memory(
             8 * (n_landmarks * width + n_more_values),
             self.max_memory,
@@ -219,12 +219,13 @@ class LandmarkRBFFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Bas
         n_threads = count_threads(self.n_jobs)
         # Rounding the fitted matrices to float32 does not pay for a handful of rows.
         tolerance = _FLOAT32_TOLERANCE if table.dtype == np.float32 and n_rows > 16 else 0
+        precision = similarity.precision(tolerance, self._amplification)
         if self.whitening_ is None:
-            features = similarity.matrix(table, table.dtype, tolerance, n_threads)
+            features = similarity.matrix(table, table.dtype, precision, n_threads)
         else:
-            features = np.empty((n_rows, n_landmarks), table.dtype)
-            precision = similarity.precision(tolerance, self._amplification)
-            whiten(similarity, self.whitening_, table, features, precision, n_threads)
+            features = whitened(
+                similarity, self.whitening_, table, table.dtype, precision, n_threads
+            )
         if similarity.kernel[0] != "rbf":
             check_no_overflow(features, "kernel")
         return features

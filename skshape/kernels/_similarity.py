@@ -82,7 +82,7 @@ class Similarity:
         amplification = self.cancellation.max() if amplification is None else amplification
         return np.float32 if amplification * 2.0**-23 <= tolerance else np.float64
 
-    def evaluator(self, dtype: DTypeLike) -> Callable[..., Array]:
+    def _evaluator(self, dtype: DTypeLike) -> Callable[..., Array]:
         """Return a function from a block of rows to its values, which it can write to ``out``."""
         kernel = Kernel(*self.kernel)
         factors = self.factors.astype(dtype, copy=False)
@@ -107,45 +107,61 @@ class Similarity:
 
         return evaluate
 
-    def for_blocks(self, job: Callable[[slice], Any], n_rows: int, n_threads: int) -> None:
-        """Run a job on each block of rows."""
+    def _for_blocks(self, job: Callable[[slice], Any], n_rows: int, n_threads: int) -> list[Any]:
+        """Return the result of a job on each block of rows."""
         n_columns, n_landmarks = self.factors.shape
         min_rows = max(1, min(_MIN_BLOCK_ROWS, 2**22 // n_columns))
         blocks = row_blocks(n_rows, max(n_columns, n_landmarks), min_rows)
-        if len(blocks) == 1:
-            job(blocks[0])
-        else:
-            thread_map(job, blocks, n_threads)
+        return [job(blocks[0])] if len(blocks) == 1 else thread_map(job, blocks, n_threads)
 
     def matrix(
-        self, X: Table, dtype: DTypeLike = np.float64, tolerance: float = 0, n_threads: int = 1
+        self,
+        X: Table,
+        dtype: DTypeLike = np.float64,
+        precision: DTypeLike = np.float64,
+        n_threads: int = 1,
+        then: Callable[[Array], None] | None = None,
     ) -> Array:
-        """Return the similarity of each row to each landmark."""
+        """Return the similarity of each row to each landmark.
+
+        ``then`` changes each block in place, while it is in the cache and at full precision.
+        """
         out = np.empty((X.shape[0], len(self.landmarks)), dtype)
-        precision = np.promote_types(dtype, self.precision(tolerance))
-        evaluate = self.evaluator(precision)
+        evaluate = self._evaluator(precision)
+        in_place = np.dtype(precision) == out.dtype
 
         def fill(rows: slice) -> None:
-            if precision == dtype:
-                evaluate(X[rows], out[rows])
-            else:
-                out[rows] = evaluate(X[rows])
+            block = evaluate(X[rows], out[rows] if in_place else None)
+            if then is not None:
+                then(block)
+            if not in_place:
+                with np.errstate(over="ignore"):  # callers name the row that overflows
+                    out[rows] = block
 
-        self.for_blocks(fill, len(out), n_threads)
+        self._for_blocks(fill, len(out), n_threads)
         return out
 
     def combine(self, X: Table, weights: Array, tolerance: float = 0, n_threads: int = 1) -> Array:
         """Return ``matrix(X) @ weights`` without holding the matrix."""
         out = np.empty((X.shape[0], weights.shape[1]))
         precision = self.precision(tolerance, self.amplification(weights) if tolerance else np.inf)
-        evaluate = self.evaluator(precision)
+        evaluate = self._evaluator(precision)
         weights = weights.astype(precision, copy=False)
 
         def fill(rows: slice) -> None:
             out[rows] = evaluate(X[rows]) @ weights
 
-        self.for_blocks(fill, len(out), n_threads)
+        self._for_blocks(fill, len(out), n_threads)
         return out
+
+    def collect(self, X: Table, weights: Array, precision: DTypeLike, n_threads: int) -> Array:
+        """Return ``matrix(X).T @ weights`` without holding the matrix."""
+        evaluate = self._evaluator(precision)
+        weights = weights.astype(precision)
+        parts = self._for_blocks(
+            lambda rows: weights[rows].T @ evaluate(X[rows]), len(weights), n_threads
+        )
+        return sum(parts, np.zeros(parts[0].shape)).T
 
     def amplification(self, weights: Array) -> float:
         """Return the rounding error of ``matrix(X) @ weights``, in machine epsilons."""

@@ -1,0 +1,186 @@
+"""The SVM with every row as a landmark, solved on the kernel matrix itself.
+
+The scores are K @ beta + intercept. At the optimum beta is cost * sign * slack, and the intercept
+is its sum. Coordinate descent (Hsieh et al., 2008) finds that quickly if the kernel is
+well conditioned. If not, Newton steps (Chapelle, 2007) finish the job.
+"""
+
+import numpy as np
+
+from skshape._jit import compiled
+from skshape._validation import Array
+from skshape.kernels._hinge import MAX_NEWTON_STEPS, best_step
+from skshape.kernels._lapack import cholesky_solve
+from skshape.kernels._whitening import damped_cholesky
+
+_NEAR = 0.1  # rows this far outside the margin may yet enter it
+_MAX_ROUNDS = 2000
+_VALUES_PER_CALL = 2**30  # keeps each compiled call short, so that Ctrl-C is answered
+
+
+class DualSolver:
+    """Solves one binary problem on a kernel matrix, for one C after another."""
+
+    def __init__(self, K: Array, signs: Array, weights: Array, spare_bytes: float) -> None:
+        self._K, self._signs, self._weights = K, signs, weights
+        self._max_part = min(len(K), int((max(spare_bytes, 0) / K.itemsize) ** 0.5))
+        self._scratch = np.empty(self._max_part**2, K.dtype)  # takes memory only where written
+        self._min_ridge = 10 * float(np.finfo(K.dtype).eps)  # less would drown in K's rounding
+        self.beta, self.intercept = np.zeros(len(K)), 0.0
+        self._sums = np.zeros(len(K))  # K @ beta
+
+    def solve(self, C: float, tol: float) -> bool:
+        """Improve beta until no row's slack is off by ``tol``, and say if that happened."""
+        ridge = np.maximum(1 / (2 * C * self._weights), self._min_ridge)
+        signs, beta = self._signs, self.beta
+        n, work = len(beta), 0.0
+        for seed in range(_MAX_ROUNDS):
+            slack = 1 - signs * (self._sums + self.intercept)
+            errors = abs(np.maximum(slack, 0) - signs * ridge * beta)
+            if max(errors.max(), abs(beta.sum() - self.intercept) / 5) <= tol:
+                return True
+            near = np.flatnonzero((beta != 0) | (slack > -_NEAR))
+            size = len(near)
+            patience = size**3 / 25 + 1e5  # the values read in the time of a few Newton steps
+            if work > patience and size <= self._max_part:
+                return self._newton(ridge, tol)
+            if seed == 0 or size > min(0.7 * n, self._max_part):
+                rows, kernel, max_epochs = np.arange(n), self._K, 2
+            else:  # the kernel of the rows near the margin is quicker to read
+                rows, kernel = near, self._part(near)
+                max_epochs = int(min(patience, _VALUES_PER_CALL) / (size**2 + 1)) + 5
+            part, sums = beta[rows], self._sums[rows]
+            self.intercept, n_updates = _descend(
+                kernel, signs[rows], ridge[rows], part, sums, self.intercept,
+                max(0.7 * tol, 0.1 * errors.max()), max_epochs, seed,
+            )  # fmt: skip
+            work += (n_updates + 1) * len(rows)
+            if len(rows) == n:
+                beta[:], self._sums = part, sums
+            else:
+                change = np.zeros(n)
+                change[rows] = part - beta[rows]
+                beta[rows] = part
+                self._sums += self._product(change)
+        return False
+
+    def _newton(self, ridge: Array, tol: float) -> bool:
+        signs, beta = self._signs, self.beta
+        inside = np.flatnonzero(beta)
+        scores = self._sums + beta.sum()
+
+        def system() -> Array:
+            matrix = self._part(inside)
+            matrix += 1
+            matrix.flat[:: len(inside) + 1] += ridge[inside]
+            return matrix
+
+        converged = False
+        for _ in range(MAX_NEWTON_STEPS):
+            lower = damped_cholesky(system, 0)
+            # Solve for a correction to beta, so that the factor's rounding errors die out.
+            target = np.zeros_like(beta)
+            target[inside] = beta[inside]
+            residual = signs - scores - self._scores(target - beta) - ridge * target
+            target[inside] += cholesky_solve(lower, residual[inside])
+            direction = target - beta
+            change = self._scores(direction)
+            slack = np.maximum(1 - signs * (scores + change), 0)
+            converged = abs(slack - signs * ridge * target).max() <= tol
+            if converged:
+                beta[:], scores = target, scores + change
+                break
+            t = best_step(signs, 1 / ridge, scores, change, beta @ change, direction @ change)
+            beta += t * direction
+            scores += t * change
+            inside = np.flatnonzero(signs * scores < 1)
+            if len(inside) > self._max_part:
+                break
+        self.intercept = float(beta.sum())
+        self._sums = scores - self.intercept
+        return bool(converged)
+
+    def _scores(self, beta: Array) -> Array:
+        return self._product(beta) + beta.sum()
+
+    def _product(self, beta: Array) -> Array:
+        sums = np.zeros(len(beta))
+        _add_product(self._K, beta, sums)
+        return sums
+
+    def _part(self, rows: Array) -> Array:
+        part = self._scratch[: len(rows) ** 2].reshape(len(rows), len(rows))
+        return principal_submatrix(self._K, rows, part)
+
+
+def principal_submatrix(K: Array, rows: Array, out: Array) -> Array:
+    """Write ``K[np.ix_(rows, rows)]`` to ``out``, and return it."""
+    _gather(K, rows.astype(np.uint32), out)
+    return out
+
+
+@compiled
+def _gather(K: Array, rows: Array, out: Array) -> None:
+    for i in range(len(rows)):
+        source, target = K[rows[i]], out[i]
+        for j in range(len(rows)):
+            target[j] = source[rows[j]]
+
+
+@compiled(fastmath={"contract"})
+def _add_product(K: Array, beta: Array, sums: Array) -> None:
+    for i in range(len(beta)):
+        weight, row = beta[i], K[i]
+        if weight != 0.0:
+            for j in range(len(sums)):
+                sums[j] += weight * row[j]
+
+
+@compiled(fastmath={"contract"})
+def _descend(
+    K: Array,
+    signs: Array,
+    ridge: Array,
+    beta: Array,
+    sums: Array,
+    intercept: float,
+    tol: float,
+    max_epochs: int,
+    seed: int,
+) -> tuple[float, int]:
+    """Sweep the rows in random order, keeping ``sums = K @ beta``.
+
+    Return the new intercept and the number of updates.
+    """
+    n, n_updates = len(beta), 0
+    order, state, total = np.empty(n, np.int64), np.uint64(seed), 0.0
+    for i in range(n):
+        order[i] = i
+        total += beta[i]
+    # The intercept should be the total of beta, but following that at once would halve every step.
+    # It follows a share of each change, and catches up a little after each sweep.
+    share = 0.1
+    for _ in range(max_epochs):
+        worst = 0.0
+        intercept += share * (total - intercept)
+        for k in range(n):
+            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            other = k + np.int64(((state >> np.uint64(32)) * np.uint64(n - k)) >> np.uint64(32))
+            i = order[other]
+            order[other], order[k] = order[k], i
+            curvature, pull = 1.0 + share + ridge[i], signs[i] * beta[i]
+            free = pull + (1.0 - signs[i] * (sums[i] + intercept) - ridge[i] * pull) / curvature
+            wanted = max(free, 0.0)
+            error = abs(wanted - pull) * curvature
+            if error > 0.3 * tol or (wanted != free and error > 0.0):
+                worst = max(worst, error)
+                step, row = signs[i] * (wanted - pull), K[i]
+                beta[i] = signs[i] * wanted
+                total += step
+                intercept += share * step
+                n_updates += 1
+                for j in range(n):
+                    sums[j] += step * row[j]
+        if worst <= tol and abs(total - intercept) <= 5 * tol:
+            break
+    return intercept, n_updates

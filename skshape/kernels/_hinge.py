@@ -1,0 +1,41 @@
+"""The squared hinge loss, which both solvers minimise.
+
+With signs y and scores f, a row's slack is max(0, 1 - y f), and a machine minimises
+|w|^2 / 2 + sum(cost * slack^2) / 2, where a row's cost is 2 C times its weight. As in
+``LinearSVC``, the intercept is the weight of a constant feature, and so is part of w.
+"""
+
+from skshape._jit import compiled
+from skshape._validation import Array
+
+MAX_NEWTON_STEPS = 300
+
+
+@compiled(fastmath={"reassoc", "contract"})
+def best_step(
+    signs: Array, costs: Array, scores: Array, change: Array, slope: float, curvature: float
+) -> float:
+    """Return the t that minimises the objective at ``scores + t * change``.
+
+    ``slope`` and ``curvature`` are the derivatives of the penalty at t = 0. The objective is
+    piecewise quadratic, so Newton's method, kept within a bracket, ends in a few passes.
+    """
+    low, high, t = 0.0, 1e300, 1.0
+    for _ in range(100):
+        first, second = slope + t * curvature, curvature
+        for i in range(len(signs)):
+            slack = 1.0 - signs[i] * (scores[i] + t * change[i])
+            pull = costs[i] * change[i] * (slack > 0.0)
+            first -= pull * signs[i] * slack
+            second += pull * change[i]
+        if not second > 0.0:
+            break
+        if first > 0.0:
+            high = t
+        else:
+            low = t
+        following = t - first / second
+        if abs(following - t) <= 1e-3 * t:
+            return following
+        t = following if low < following < high else (low + high) / 2
+    return t

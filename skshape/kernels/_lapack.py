@@ -1,0 +1,75 @@
+"""Triangular and symmetric routines of SciPy's BLAS, in place and without the GIL.
+
+NumPy lacks them, and SciPy's Python wrappers hold the GIL, so they are called through SciPy's
+public Cython interface. Arrays are C-ordered, which Fortran reads as their transposes: the
+lower triangle here is its upper one.
+"""
+
+import ctypes
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba.extending import get_cython_function_address
+
+from skshape._validation import Array
+
+_PREFIXES = {np.dtype(np.float32): "s", np.dtype(np.float64): "d"}
+
+
+@cache
+def _routine(library: str, name: str, n_arguments: int) -> Any:
+    address = get_cython_function_address(f"scipy.linalg.cython_{library}", name)
+    return ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * n_arguments)(address)
+
+
+def _call(library: str, name: str, dtype: np.dtype, *arguments: Any) -> None:
+    real = ctypes.c_float if dtype == np.float32 else ctypes.c_double
+    pointers: list[Any] = []
+    for argument in arguments:
+        if isinstance(argument, np.ndarray):
+            if argument.dtype != dtype or not argument.flags.c_contiguous:
+                raise TypeError(f"{name} needs C-ordered arrays of one dtype.")
+            argument = argument.ctypes.data
+        elif isinstance(argument, int):
+            argument = ctypes.byref(ctypes.c_int(argument))
+        elif isinstance(argument, float):
+            argument = ctypes.byref(real(argument))
+        pointers.append(argument)
+    _routine(library, _PREFIXES[dtype] + name, len(pointers))(*pointers)
+
+
+def _factorize(name: str, flags: tuple[bytes, ...], matrix: Array) -> bool:
+    info, n = ctypes.c_int(0), len(matrix)
+    _call("lapack", name, matrix.dtype, *flags, n, matrix, max(n, 1), ctypes.byref(info))
+    return info.value == 0
+
+
+def cholesky_in_place(matrix: Array) -> bool:
+    """Replace the lower triangle by its Cholesky factor; return False if there is none."""
+    return _factorize("potrf", (b"U",), matrix)
+
+
+def invert_in_place(lower: Array) -> None:
+    """Replace the lower triangle by its inverse."""
+    _factorize("trtri", (b"U", b"N"), lower)
+
+
+def cholesky_solve(lower: Array, vector: Array) -> Array:
+    """Return the float64 x with ``lower @ lower.T @ x = vector``."""
+    x, n = vector.astype(lower.dtype), len(lower)
+    for transpose in (b"T", b"N"):
+        _call("blas", "trsv", x.dtype, b"U", transpose, b"N", n, lower, max(n, 1), x, 1)
+    return x.astype(np.float64, copy=False)
+
+
+def multiply_in_place(rows: Array, upper: Array) -> None:
+    """Replace ``rows`` by ``rows @ upper``, in half the arithmetic of a full product."""
+    n, m = rows.shape
+    _call("blas", "trmm", rows.dtype, b"L", b"L", b"N", b"N", m, n, 1.0, upper, m, rows, m)
+
+
+def add_outer_products(matrix: Array, rows: Array, sign: float) -> None:
+    """Add ``sign * rows.T @ rows`` to the lower triangle."""
+    n, m = rows.shape
+    _call("blas", "syrk", rows.dtype, b"U", b"N", m, n, sign, rows, m, 1.0, matrix, m)

@@ -1,0 +1,99 @@
+"""Newton's method for a linear SVM with the squared hinge (Keerthi and DeCoste, 2005)."""
+
+import numpy as np
+
+from skshape._jit import compiled
+from skshape._validation import Array
+from skshape.kernels._hinge import MAX_NEWTON_STEPS, best_step
+from skshape.kernels._lapack import add_outer_products, cholesky_solve
+from skshape.kernels._rows import row_blocks
+from skshape.kernels._whitening import damped_cholesky
+
+
+class PrimalSolver:
+    """Solves one binary problem on features Z, for one C after another.
+
+    The Hessian is a sum over the rows inside the margin. It is kept from step to step and from
+    C to C, and changed only by the rows that enter or leave.
+    """
+
+    def __init__(self, Z: Array, signs: Array, weights: Array) -> None:
+        self._Z, self._signs, self._weights = Z, signs, weights
+        width = Z.shape[1] + 1
+        self._gram = np.zeros((width, width), Z.dtype)
+        self._factor = np.empty_like(self._gram)
+        self._inside = np.zeros(len(Z), dtype=bool)
+        self._n_summed = 0
+
+    def solve(self, C: float, w: Array, scores: Array, tol: float) -> bool:
+        """Improve w (its last entry is the intercept) and its scores in place.
+
+        Stop once a step would gain less than ``tol`` of the objective, and say if that happened.
+        """
+        signs, costs = self._signs, 2 * C * self._weights
+        for step in range(MAX_NEWTON_STEPS):
+            gradient = w.copy()
+            loss = _add_loss_gradient(self._Z, signs, costs, scores, gradient)
+            negligible = tol * (w @ w + loss)
+            # The last step's Hessian is good enough to see that the next is not needed.
+            if step and gradient @ cholesky_solve(self._factor, gradient) <= negligible:
+                return True
+            self._track(signs * scores < 1)
+            self._factorize(C)
+            direction = -cholesky_solve(self._factor, gradient)
+            change = self._Z @ direction[:-1].astype(self._Z.dtype) + direction[-1:]
+            t = best_step(signs, costs, scores, change, w @ direction, direction @ direction)
+            w += t * direction
+            scores += t * change
+        return False
+
+    def _track(self, inside: Array) -> None:
+        n_inside, n_changes = np.count_nonzero(inside), np.count_nonzero(inside != self._inside)
+        # Starting again is cheaper, or clears the rounding errors of rows that have long left.
+        if n_changes > n_inside or self._n_summed > 10 * n_inside:
+            self._gram[:], self._inside[:], self._n_summed = 0, False, 0
+        self._add(np.flatnonzero(inside & ~self._inside), 1.0)
+        self._add(np.flatnonzero(self._inside & ~inside), -1.0)
+        self._inside = inside
+
+    def _add(self, rows: Array, sign: float) -> None:
+        self._n_summed += len(rows)
+        for part in row_blocks(len(rows), len(self._gram), min_rows=512):
+            block = np.empty((part.stop - part.start, len(self._gram)), self._Z.dtype)
+            _gather_weighted(self._Z, self._weights, rows[part], block)
+            add_outer_products(self._gram, block, sign)
+
+    def _factorize(self, C: float) -> None:
+        def hessian() -> Array:
+            np.multiply(self._gram, 2 * C, out=self._factor)
+            self._factor.flat[:: len(self._factor) + 1] += 1
+            return self._factor
+
+        damped_cholesky(hessian, 4 * float(np.finfo(self._Z.dtype).eps))
+
+
+@compiled
+def _gather_weighted(Z: Array, weights: Array, rows: Array, out: Array) -> None:
+    width = Z.shape[1]
+    for k in range(len(rows)):
+        out[k, width] = np.sqrt(weights[rows[k]])
+        root, source, target = out[k, width], Z[rows[k]], out[k]
+        for j in range(width):
+            target[j] = root * source[j]
+
+
+@compiled(fastmath={"contract"})
+def _add_loss_gradient(
+    Z: Array, signs: Array, costs: Array, scores: Array, gradient: Array
+) -> float:
+    """Add the gradient of the loss, reading only rows inside the margin; return twice the loss."""
+    width, loss = Z.shape[1], 0.0
+    for i in range(len(Z)):
+        slack = 1.0 - signs[i] * scores[i]
+        if slack > 0.0:
+            loss += costs[i] * slack * slack
+            pull, row = costs[i] * slack * signs[i], Z[i]
+            for j in range(width):
+                gradient[j] -= pull * row[j]
+            gradient[width] -= pull
+    return loss

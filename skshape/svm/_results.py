@@ -1,0 +1,64 @@
+"""Lay out the results of a search as ``GridSearchCV`` does, and find the best candidate."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+
+from skshape._validation import Array
+from skshape.svm._folds import FoldResult
+
+Grid = dict[str, list[Any]]
+
+
+def tabulate(grid: Grid, folds: Sequence[Sequence[FoldResult]]) -> dict[str, Any]:
+    """Return ``cv_results_``, given a result for each gamma and split, with Cs in rising order."""
+    candidates = [{"C": C, "gamma": gamma} for C, gamma in product(grid["C"], grid["gamma"])]
+    rising = sorted(set(grid["C"]))
+    rows = [(rising.index(C), splits) for C, splits in product(grid["C"], folds)]
+    results: dict[str, Any] = {}
+
+    def summarize(name: str, values: Array) -> None:
+        results[f"mean_{name}"], results[f"std_{name}"] = values.mean(axis=1), values.std(axis=1)
+
+    for name in ("fit_time", "score_time"):
+        summarize(name, np.array([[getattr(fold, name) for fold in splits] for _, splits in rows]))
+    for name, values in grid.items():
+        dtype = object if any(isinstance(value, str) for value in values) else float
+        column = [candidate[name] for candidate in candidates]
+        results[f"param_{name}"] = np.ma.MaskedArray(column, mask=False, dtype=dtype)
+    results["params"] = candidates
+    for metric in folds[0][0].scores[0]:
+        scores = np.array(
+            [[fold.scores[index][metric] for fold in splits] for index, splits in rows], dtype=float
+        )
+        for split, split_scores in enumerate(scores.T):
+            results[f"split{split}_test_{metric}"] = split_scores
+        summarize(f"test_{metric}", scores)
+        means = np.nan_to_num(results[f"mean_test_{metric}"], nan=-np.inf)
+        results[f"rank_test_{metric}"] = rankdata(-means, method="min").astype(np.int32)
+    return results
+
+
+def edges(grid: Grid, candidate: dict[str, Any]) -> dict[str, str]:
+    """Return ``"lowest"`` or ``"highest"`` for each parameter that is at an end of its range."""
+    found = {}
+    for name, values in grid.items():
+        if len(set(values)) > 1 and not any(isinstance(value, str) for value in values):
+            ends = {min(values): "lowest", max(values): "highest"}
+            if candidate[name] in ends:
+                found[name] = ends[candidate[name]]
+    return found
+
+
+def best_index(grid: Grid, results: dict[str, Any], metric: str) -> int:
+    """Return the candidate of first rank; among ties, the first of those least on an edge."""
+    if np.isnan(results[f"mean_test_{metric}"]).all():
+        raise ValueError(
+            "Every candidate scored NaN. Check that each held-out part has what the scoring "
+            "needs, such as both classes."
+        )
+    tied = np.flatnonzero(results[f"rank_test_{metric}"] == 1).tolist()
+    return min(tied, key=lambda index: len(edges(grid, results["params"][index])))
