@@ -1,0 +1,157 @@
+"""The shape of the regions that a classifier predicts."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import is_regressor
+from sklearn.utils.validation import check_is_fitted
+
+from skshape._limits import MAX_MEMORY, require_memory
+from skshape._validation import Array, Seed, check_integer, check_number
+from skshape.inspection._classes import MAX_POINTS, class_shapes
+from skshape.inspection._regions import betti_numbers
+from skshape.inspection._tables import as_input, check_columns, read_labels, read_table
+
+_RESOLUTION = {2: 256, 3: 64}
+_MARGIN = 0.05  # of each column's range, on each side
+_BATCH = 2**15
+
+
+def decision_topology(
+    estimator: Any,
+    X: ArrayLike,
+    y: ArrayLike | None = None,
+    *,
+    resolution: int | None = None,
+    alpha: float = 0.05,
+    max_points: int | None = MAX_POINTS,
+    random_state: Seed = 0,
+    max_memory: float = MAX_MEMORY,
+) -> pd.DataFrame:
+    """Count the components and holes of each predicted region, beside those of the data.
+
+    A model that lacks a hole of the data is too stiff, and one with many more components than
+    the data has overfitted. Read more in :doc:`/guide/inspection`.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A fitted classifier, pipeline or search.
+    X : array-like of shape (n_samples, 2) or (n_samples, 3)
+        The data. Regions are measured within its bounding box, widened by 5% on each side.
+    y : array-like of shape (n_samples,), default=None
+        The labels that split the data into classes; by default the predicted ones.
+    resolution : int, default=None
+        Grid nodes along each axis: by default 256 for two columns and 64 for three. An island
+        finer than the grid is still found if it holds a row of ``X``.
+    alpha : float, default=0.05
+        As in :func:`class_topology`, for the data's side.
+    max_points : int or None, default=2000
+        As in :func:`class_topology`.
+    random_state : int, Generator or RandomState, default=0
+        As in :func:`class_topology`.
+    max_memory : float, default=8.0
+        Refuse, with a ValueError, a job that is estimated to need more GiB than this.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each class, indexed by label.
+
+        - ``n_components``, ``n_holes``: of the region predicted as that class. With three
+          columns, holes are tunnels and ``n_voids`` counts the enclosed cavities.
+        - ``data_components``, ``data_holes``: of that class's rows, as :func:`class_topology`
+          counts them.
+        - ``share``: the part of the box that the region covers.
+
+    Examples
+    --------
+    >>> from sklearn.svm import SVC
+    >>> from skshape.datasets import make_disk_and_ring
+    >>> from skshape.inspection import decision_topology
+    >>> X, y = make_disk_and_ring(random_state=7)
+    >>> decision_topology(SVC(gamma=2).fit(X, y), X, y).drop(columns="share")
+           n_components  n_holes  data_components  data_holes
+    label
+    0                 1        0                1           0
+    1                 1        1                1           1
+    """
+    check_is_fitted(estimator)
+    if is_regressor(estimator) or not hasattr(estimator, "predict"):
+        raise ValueError(f"estimator must predict classes; got {type(estimator).__name__}.")
+    check_columns(estimator, X)
+    points = read_table(X)
+    axes = _axes(points, resolution, max_memory)
+    shape = tuple(map(len, axes))
+    nodes = np.stack(np.meshgrid(*axes, indexing="ij", copy=False), axis=-1).reshape(-1, len(axes))
+    predicted, on_grid = _predict(estimator, points), _predict(estimator, nodes)
+
+    codes, labels = read_labels(predicted if y is None else y, len(points))
+    known = [np.asarray(getattr(estimator, "classes_", [])), *map(pd.unique, (on_grid, predicted))]
+    classes = pd.Index([label for part in known for label in part.tolist()]).unique()
+    if not classes.isin(labels).any():
+        raise ValueError(f"y has the labels {labels[:9]}, but the estimator has {list(classes)}.")
+    classes = pd.Index([*classes, *labels], name="label").unique()
+    codes = classes.get_indexer(pd.Index(labels))[codes]
+    data = class_shapes(points, codes, len(classes), alpha, max_points, random_state, max_memory)
+
+    grid = classes.get_indexer(on_grid).reshape(shape)
+    witnessed = _mark_rows(grid, axes, points, classes.get_indexer(predicted))
+    frame = pd.DataFrame(
+        [betti_numbers(grid == code, witnessed) for code in range(len(classes))],
+        index=classes,
+        columns=["n_components", "n_holes", "n_voids"][: len(axes)],
+    )
+    frame["data_components"] = [found.n_components for found in data]
+    frame["data_holes"] = [len(found.holes) for found in data]
+    frame["share"] = np.bincount(grid.ravel(), minlength=len(classes)) / grid.size
+    return frame
+
+
+def _axes(points: Array, resolution: int | None, max_memory: float) -> list[Array]:
+    n_columns = points.shape[1]
+    if n_columns not in _RESOLUTION:
+        raise ValueError(
+            f"X must have two or three columns; got {n_columns}. Fit the estimator on so many "
+            "columns or principal components, or use class_topology, which takes any number."
+        )
+    size = (
+        _RESOLUTION[n_columns] if resolution is None else check_integer("resolution", resolution, 8)
+    )
+    limit = check_number("max_memory", max_memory, allow_inf=True)
+    require_memory(80.0 * size**n_columns, limit, "The grid", "Lower resolution")
+    lows, highs = points.min(axis=0), points.max(axis=0)
+    if (lows == highs).any():
+        raise ValueError(f"Column {np.argmax(lows == highs)} of X is constant, so it spans no box.")
+    margins = _MARGIN * (highs - lows)
+    return list(np.linspace(lows - margins, highs + margins, size).T)
+
+
+def _predict(estimator: Any, rows: Array) -> Array:
+    batches = (as_input(estimator, rows[i : i + _BATCH]) for i in range(0, len(rows), _BATCH))
+    labels = np.concatenate([estimator.predict(batch) for batch in batches])
+    if labels.ndim != 1:
+        raise ValueError(f"estimator must predict one label a row; got shape {labels.shape}.")
+    return labels
+
+
+def _mark_rows(grid: Array, axes: list[Array], points: Array, predicted: Array) -> Array:
+    """Return the nodes that stand for rows, and enter into the grid the rows that it missed."""
+    places = np.column_stack(
+        [(x - axis[0]) / (axis[-1] - axis[0]) for x, axis in zip(points.T, axes, strict=True)]
+    ) * (len(grid) - 1)
+    cells = np.minimum(places.astype(int), len(grid) - 2)
+    witnessed, seen = np.zeros(grid.shape, bool), np.zeros(len(points), bool)
+    for corner in product((0, 1), repeat=len(axes)):
+        nodes = cells + corner
+        first = (grid[tuple(nodes.T)] == predicted) & ~seen
+        witnessed[tuple(nodes[first].T)] = True
+        seen |= first
+    missed = np.flatnonzero(~seen)
+    missed = missed[np.argsort(predicted[missed])]  # so that the row order settles no clash
+    nearest = tuple(np.rint(places[missed]).astype(int).T)
+    grid[nearest], witnessed[nearest] = predicted[missed], True
+    return witnessed
