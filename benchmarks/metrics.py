@@ -11,7 +11,7 @@ import gudhi
 import numpy as np
 import persim
 from gudhi import hera
-from gudhi.representations import pairwise_persistence_diagram_distances as gudhi_pairwise
+from gudhi.representations.metrics import pairwise_persistence_diagram_distances as gudhi_pairwise
 from gudhi.wasserstein import wasserstein_distance as pot_wasserstein
 
 from benchmarks.timing import best_time, rst_table
@@ -80,7 +80,7 @@ def race(ours, peers):
             cells.append("not run")
             continue
         peer_seconds, result = best_time(peer, SECONDS)
-        agrees = np.allclose(result, expected, rtol=0.011, atol=0)
+        agrees = np.allclose(result, expected, rtol=0.011, atol=1e-12)
         cells.append(f"{float(f'{1e3 * peer_seconds:.3g}'):,g}" + ("" if agrees else " (differs)"))
         fastest = min(fastest, peer_seconds)
     return [*cells, f"{fastest / seconds:.1f}x"]

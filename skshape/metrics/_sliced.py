@@ -9,10 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from skshape._jit import compiled
+from skshape._jit import compiled, leaf
 from skshape._validation import Array
 
-_BLOCK = 2**20  # projections held at once
+_BLOCK = 2**16  # projections held at once: they stay in the CPU's cache
 
 
 def directions(n_directions: int) -> Array:
@@ -25,52 +25,88 @@ def directions(n_directions: int) -> Array:
 def sliced_wasserstein(diagrams: Sequence[Array], pairs: Array, lines: Array) -> Array:
     """Return the distance for each row of ``pairs``, which holds two indices of diagrams."""
     endless = [bars[:, 1] == np.inf for bars in diagrams]
-    finite = [bars[~mask] for bars, mask in zip(diagrams, endless, strict=True)]
+    finite = [bars.compress(~mask, axis=0) for bars, mask in zip(diagrams, endless, strict=True)]
     births = [np.sort(bars[mask, 0]) for bars, mask in zip(diagrams, endless, strict=True)]
-    offsets = np.cumsum([0, *map(len, finite)])
-    birth_offsets = np.cumsum([0, *map(len, births)])
     bars = np.concatenate(finite)
     if len(bars):  # projections would round away the detail of diagrams far from the origin
         bars -= min(max(bars.min(), 0.0), bars.max())
 
-    segments = list(pairwise(offsets.tolist()))
-    midpoints = bars[:, 0] / 2 + bars[:, 1] / 2
-    for start, stop in segments:
-        midpoints[start:stop].sort()
+    columns, offsets = np.ascontiguousarray(bars.T), np.cumsum([0, *map(len, finite)])
+    midpoints = _sorted_projections(columns, offsets, np.array([[0.5, 0.5]]))[0]
     out = np.zeros(len(pairs))
-    step = max(1, _BLOCK // (len(bars) + 1))
+    step = max(1, _BLOCK // (len(bars) + len(offsets)))
     for first in range(0, len(lines), step):
         block = lines[first : first + step]
-        projections = block[:, :1] * bars[:, 0] + block[:, 1:] * bars[:, 1]
-        for start, stop in segments:
-            projections[:, start:stop].sort()
+        projections = _sorted_projections(columns, offsets, block)
         _add_transport(projections, midpoints, block, offsets, pairs, out)
     out /= len(lines)
-    _add_infinite(np.concatenate(births), birth_offsets, pairs, out)
+    _add_infinite(np.concatenate(births), np.cumsum([0, *map(len, births)]), pairs, out)
     return out
+
+
+def _sorted_projections(columns: Array, offsets: Array, lines: Array) -> Array:
+    """Return a row for each line, with each diagram between the sentinels -inf and inf."""
+    out = np.empty((len(lines), offsets[-1] + 2 * (len(offsets) - 1)))
+    _project(columns, offsets, lines, out)
+    for k, (start, stop) in enumerate(pairwise(offsets.tolist())):
+        out[:, start + 2 * k + 1 : stop + 2 * k + 1].sort()
+    return out
+
+
+@compiled
+def _project(columns: Array, offsets: Array, lines: Array, out: Array) -> None:
+    for line in range(len(lines)):
+        x, y = lines[line, 0], lines[line, 1]
+        for k in range(len(offsets) - 1):
+            start, stop = offsets[k], offsets[k + 1]
+            births, deaths = columns[0][start:stop], columns[1][start:stop]
+            row = out[line][start + 2 * k : stop + 2 * k + 2]
+            row[0], row[-1] = -np.inf, np.inf
+            for i in range(len(births)):
+                row[i + 1] = x * births[i] + y * deaths[i]
+
+
+@leaf
+def _take(bar: float, foot: float, i: int, j: int, step: int) -> tuple[float, int, int]:
+    """Take the next value of a merge that runs up (step 1) or down (-1), without a branch."""
+    from_bars = step * (bar < foot if step > 0 else bar > foot)
+    return min(bar, foot) if step > 0 else max(bar, foot), i + from_bars, j + step - from_bars
 
 
 @compiled
 def _add_transport(
     projections: Array, midpoints: Array, lines: Array, offsets: Array, pairs: Array, out: Array
 ) -> None:
-    one, inf = np.uint64(1), np.inf  # unsigned indices spare numba the check for negative ones
+    at = np.uint64  # spares numba the check for negative indices
     for line in range(len(lines)):
-        points, slope = projections[line], lines[line, 0] + lines[line, 1]
+        # The slope stays positive, so that it leaves the sentinels infinite.
+        bars, slope = projections[line], max(lines[line, 0] + lines[line, 1], 1e-30)
         for k in range(len(pairs)):
-            a, a_end = np.uint64(offsets[pairs[k, 0]]), np.uint64(offsets[pairs[k, 0] + 1])
-            b, b_end = np.uint64(offsets[pairs[k, 1]]), np.uint64(offsets[pairs[k, 1] + 1])
-            a_foot, b_foot, total = a, b, 0.0
-            for _ in range(a_end - a + b_end - b):
-                x = points[a] if a < a_end else inf
-                y = points[b] if b < b_end else inf
-                x_foot = slope * midpoints[b_foot] if b_foot < b_end else inf
-                y_foot = slope * midpoints[a_foot] if a_foot < a_end else inf
-                took_x, took_y = np.uint64(x < x_foot), np.uint64(y < y_foot)
-                total += abs(min(x, x_foot) - min(y, y_foot))
-                a, b_foot = a + took_x, b_foot + one - took_x
-                b, a_foot = b + took_y, a_foot + one - took_y
-            out[k] += total
+            p, q = pairs[k, 0], pairs[k, 1]
+            a, a_top = offsets[p] + 2 * p + 1, offsets[p + 1] + 2 * p
+            b, b_top = offsets[q] + 2 * q + 1, offsets[q + 1] + 2 * q
+            size = a_top - a + b_top - b + 2
+            foot, other_foot, top_foot, other_top_foot = b, a, b_top, a_top
+            total = middle = 0.0
+            # Each step of a merge waits for the last, so run from both ends at once.
+            for _ in range((size + 1) // 2):
+                x, a, foot = _take(bars[at(a)], slope * midpoints[at(foot)], a, foot, 1)
+                y, b, other_foot = _take(
+                    bars[at(b)], slope * midpoints[at(other_foot)], b, other_foot, 1
+                )
+                u, a_top, top_foot = _take(
+                    bars[at(a_top)], slope * midpoints[at(top_foot)], a_top, top_foot, -1
+                )
+                v, b_top, other_top_foot = _take(
+                    bars[at(b_top)],
+                    slope * midpoints[at(other_top_foot)],
+                    b_top,
+                    other_top_foot,
+                    -1,
+                )
+                total += abs(x - y) + middle
+                middle = abs(u - v)
+            out[k] += total if size % 2 else total + middle
 
 
 @compiled
