@@ -3,11 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Hashable, Iterable, Sequence
 from threading import Lock
-from typing import Any, TypeAlias
-
-import numpy as np
-from scipy.sparse import issparse
-from xxhash import xxh3_128_digest
+from typing import TypeAlias
 
 from skshape._limits import GIB
 from skshape._validation import check_number
@@ -91,16 +87,6 @@ class DiagramCache:
 
 def _size(entry: Entry) -> int:
     return _ENTRY_OVERHEAD + _PART_OVERHEAD * len(entry) + sum(map(len, entry))
-
-
-def fingerprint(array: Any) -> Hashable:
-    """Identify a numeric array or sparse matrix by its type, shape and a 128-bit hash."""
-    if issparse(array):
-        # Another format may hold the same entries yet mean other ones, as explicit zeros do.
-        entries = array.tocoo()
-        parts = (entries.row, entries.col, entries.data)
-        return (array.format, array.shape, *map(fingerprint, parts))
-    return array.dtype.str, array.shape, xxh3_128_digest(np.ascontiguousarray(array).data)
 
 
 diagram_cache = DiagramCache()

@@ -1,6 +1,6 @@
 """Compute many samples' diagrams in batches, skipping those in the cache."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,9 +10,10 @@ from scipy.sparse import issparse
 
 from skshape._parallel import batch_slices, run_batches
 from skshape._validation import Array, as_floats
-from skshape.features._cache import Entry, diagram_cache, fingerprint
+from skshape.features._cache import Entry, diagram_cache
 from skshape.homology import Filtration, PackedBars, batch_persistence, check_sample
 from skshape.inputs._collections import INPUTS, Samples, n_values, take
+from skshape.inputs._fingerprint import fingerprint
 from skshape.inputs._neighborhoods import Neighborhoods
 from skshape.inputs._packing import from_counts, join
 from skshape.inputs._series import as_channels, views
@@ -91,11 +92,7 @@ def neighborhood_diagrams(
     """
     key: Hashable = None
     if _uses_cache(recipe, runner):
-        key = (
-            repr(recipe),
-            neighborhoods.n_neighbors,
-            *map(fingerprint, (neighborhoods.rows, queries)),
-        )
+        key = (repr(recipe), neighborhoods.key, fingerprint(queries))
         if (entry := diagram_cache._look_up([key])[0]) is not None:
             bars = [_bars_of([part]) for part in entry[:-1:2]]
             offsets = [np.frombuffer(part, np.int64).copy() for part in entry[1::2]]
@@ -125,14 +122,21 @@ def neighborhood_batch(
 def collection_batch(samples: Samples, indices: Sequence[int], recipe: Recipe) -> Computed:
     """One worker's task: check the samples and compute their diagrams."""
     names = _Names(INPUTS[recipe.input][0], indices)
-    checked = check_samples(samples, names, recipe)
+    checked = _check_samples(samples, names, recipe)
     if recipe.filtration.name != "sublevel":
         return Computed(*batch_persistence(checked, recipe.filtration, names))
     results = [batch_persistence(v, recipe.filtration) for v in views(checked, recipe.n_channels)]
     return Computed([blocks[0] for blocks, _ in results], np.zeros(len(samples)))
 
 
-def check_samples(samples: Samples, names: Sequence[str], recipe: Recipe) -> Any:
+def checked_batches(samples: Samples, recipe: Recipe) -> Iterator[Any]:
+    """Yield clean samples, a batch at a time."""
+    indices = range(len(samples))
+    for part in batch_slices(len(samples), 1, _batch_size(samples, indices)):
+        yield _check_samples(samples[part], _Names(INPUTS[recipe.input][0], indices[part]), recipe)
+
+
+def _check_samples(samples: Samples, names: Sequence[str], recipe: Recipe) -> Any:
     """Return clean samples; a series for ``"sublevel"`` has shape ``(channels, time)``."""
     first = _check(samples[0], names[0], recipe)
     if isinstance(samples, np.ndarray) and samples.dtype.kind in "biuf":
@@ -155,15 +159,18 @@ def _check(sample: Any, name: str, recipe: Recipe) -> Any:
 def _compute_collection(
     samples: Samples, indices: Sequence[int], recipe: Recipe, runner: Runner
 ) -> Computed:
-    probes = indices[:: len(indices) // 16 + 1]
-    typical_size = 1 + sum(n_values(samples[i]) for i in probes) // len(probes)
     return _run(
         collection_batch,
         lambda part: (take(samples, indices[part]), indices[part], recipe),
         len(indices),
-        _BATCH_VALUES // typical_size,
+        _batch_size(samples, indices),
         runner,
     )
+
+
+def _batch_size(samples: Samples, indices: Sequence[int]) -> int:
+    probes = indices[:: len(indices) // 16 + 1]
+    return _BATCH_VALUES * len(probes) // (1 + sum(n_values(samples[i]) for i in probes))
 
 
 def _run(

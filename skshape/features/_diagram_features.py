@@ -44,7 +44,7 @@ class DiagramFeatures(DiagramVectors):
         is a lone (k, 2) array, the one dimension that it belongs to, by default 0.
     image_size : int, default=10
         Pixels along each side of an image.
-    bandwidth : float, default=0.1
+    bandwidth : float, default=0.2
         The blur of an image, as a share of its side.
     n_bins : int, default=32
         Values on each Betti, Euler, landscape or silhouette curve.
@@ -98,7 +98,7 @@ class DiagramFeatures(DiagramVectors):
         homology_dimensions: int | Sequence[int] | None = None,
         *,
         image_size: int = 10,
-        bandwidth: float = 0.1,
+        bandwidth: float = 0.2,
         n_bins: int = 32,
         n_layers: int = 3,
         n_lengths: int = 5,

@@ -1,6 +1,6 @@
 """The half that PersistenceDiagrams and PersistenceFeatures share: samples in, bars out."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,11 +14,11 @@ from skshape.features._diagram_batches import (
     Computed,
     Recipe,
     Runner,
-    check_samples,
+    checked_batches,
     collection_diagrams,
     neighborhood_diagrams,
 )
-from skshape.features._parameters import check_dimensions, check_flag, forget_fit
+from skshape.features._parameters import check_dimensions, check_flag, check_jobs, forget_fit
 from skshape.homology import Filtration, PackedBars, choose_lag
 from skshape.inputs._collections import INPUTS, Samples, infer_input, is_frame, list_samples, unwrap
 from skshape.inputs._neighborhoods import Neighborhoods, distinct_rows
@@ -55,7 +55,8 @@ class DiagramSource(BaseEstimator):
         self.filtration_ = filtration.name
         self.homology_dimensions_ = tuple(d for d in dimensions if d <= filtration.max_dim)
         self._n_neighbors = check_integer("n_neighbors", self.n_neighbors, 1)
-        self.views_, self._channels = [""], []
+        self.views_ = [""]
+        self._channels: list[str] = []
 
         samples, distinct = self._read(X, reset=True), None
         if self.input_ == "points":
@@ -66,8 +67,7 @@ class DiagramSource(BaseEstimator):
         elif filtration.name == "delay":
             self.delay_lag_ = filtration.delay_lag or self._choose_lag(samples, filtration)
             filtration = replace(filtration, delay_lag=self.delay_lag_)
-        self._filtration = asdict(replace(filtration, metric="euclidean"))
-        self._filtration["metric"] = filtration.metric  # asdict would copy a callable
+        self._filtration = dict(vars(filtration))
         return samples, distinct
 
     def _check_filtration(self, dimensions: tuple[int, ...]) -> Filtration:
@@ -98,13 +98,14 @@ class DiagramSource(BaseEstimator):
             self.max_memory,
         )
         # Parameters of other filtrations must not split the cache.
+        checked = replace(checked, threshold=float(checked.threshold))
         if name != "delay":
             checked = replace(checked, delay_dimension=1, delay_lag=None)
         return checked if name == "dtm" else replace(checked, dtm_neighbors=None)
 
     def _choose_lag(self, samples: Samples, filtration: Filtration) -> int:
-        names = [f"series {i}" for i in range(len(samples))]
-        series = check_samples(samples, names, Recipe("series", filtration, len(self._channels)))
+        recipe = Recipe("series", filtration, len(self._channels))
+        series = [one for batch in checked_batches(samples, recipe) for one in batch]
         return choose_lag(series, filtration.delay_dimension)
 
     def _read(self, X: Any, *, reset: bool) -> Samples:
@@ -113,11 +114,12 @@ class DiagramSource(BaseEstimator):
         samples = list_samples(X, self.input_)
         if self.input_ != "series":
             return samples
-        # In a table of series the columns are time steps, whose order matters.
-        if is_frame(unwrap(X)) and (reset or hasattr(self, "feature_names_in_")):
+        # In a table of series the columns are time steps or channels, whose order matters.
+        is_table = is_frame(X) and X.shape[1] > 1
+        if is_table and (reset or hasattr(self, "feature_names_in_")):
             validate_data(self, X, reset=reset, skip_check_array=True)
         if reset:
-            self._channels = channel_names(samples[0])
+            self._channels = channel_names(X if is_table and type(samples) is list else samples[0])
         return frames_to_arrays(samples, self._channels)
 
     def _read_table(self, X: Any, reset: bool) -> Array:
@@ -135,13 +137,14 @@ class DiagramSource(BaseEstimator):
         return Neighborhoods(self.training_rows_, self._n_neighbors, metric)
 
     def _runner(self) -> Runner:
-        if self.n_jobs is not None:
-            check_integer("n_jobs", self.n_jobs, -(2**31))
-        return Runner(check_flag("cache", self.cache), self.n_jobs, bool(self.verbose))
+        return Runner(check_flag("cache", self.cache), check_jobs(self.n_jobs), bool(self.verbose))
+
+    def _recipe(self) -> Recipe:
+        return Recipe(self.input_, Filtration(**self._filtration), len(self._channels))
 
     def _compute(self, samples: Samples, rows: Array | None = None) -> Computed:
         """Return the diagrams of all samples, or of some ``rows`` of a table."""
-        recipe = Recipe(self.input_, Filtration(**self._filtration), len(self._channels))
+        recipe = self._recipe()
         if self.input_ != "points":
             return collection_diagrams(samples, recipe, self._runner())
         table = np.asarray(samples)

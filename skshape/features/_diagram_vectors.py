@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from skshape._limits import require_memory
 from skshape._parallel import batch_slices, run_batches
 from skshape._validation import Array, check_input_features, check_number
+from skshape.features._parameters import check_jobs
 from skshape.inputs._packing import select
 from skshape.vectorize._vectorizer import (
     Options,
@@ -22,7 +23,8 @@ from skshape.vectorize._vectorizer import (
     vectorize,
 )
 
-_BATCH_VALUES = 2**19  # bars and columns of one batch: its temporaries stay in the CPU's cache
+_BATCH_VALUES = 2**19  # of one batch, whose temporaries then stay in the CPU's cache
+_VALUES_PER_BAR = 8
 _BORN_TOGETHER = {"rips": True, "alpha": True, "delay": True}
 _BORN_TOGETHER |= {"dtm": False, "cubical": False, "sublevel": False}
 
@@ -41,6 +43,7 @@ class DiagramVectors(TransformerMixin, BaseEstimator):
     n_jobs: int | None
 
     def _check_options(self) -> Options:
+        check_jobs(self.n_jobs)
         listed = isinstance(self.features, Iterable) and not isinstance(self.features, str)
         features = tuple(self.features) if listed else (self.features,)
         return Options(
@@ -75,7 +78,8 @@ class DiagramVectors(TransformerMixin, BaseEstimator):
         options = Options(**self._options)
         blocks = [packed for view in views.values() for packed in view]
         n_samples = len(blocks[0].offsets) - 1
-        n_values = n_samples * self._n_features_out + sum(len(packed.bars) for packed in blocks)
+        n_bars = sum(len(packed.bars) for packed in blocks)
+        n_values = n_samples * self._n_features_out + n_bars * _VALUES_PER_BAR
         n_jobs = self.n_jobs if n_values > _BATCH_VALUES else 1
         parts = batch_slices(n_samples, n_jobs, _BATCH_VALUES * n_samples // n_values)
         batches = (

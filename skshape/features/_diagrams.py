@@ -1,5 +1,6 @@
 """Samples in, persistence diagrams out."""
 
+from collections import deque
 from collections.abc import Sequence
 from math import inf
 from typing import Any, Self
@@ -12,13 +13,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from skshape._limits import MAX_MEMORY
 from skshape._validation import Array, check_input_features
+from skshape.features._diagram_batches import checked_batches
 from skshape.features._diagram_source import DiagramSource
 from skshape.homology import Diagrams, PackedBars
 from skshape.homology._filtration import Metric
+from skshape.inputs._collections import Samples
 from skshape.inputs._packing import no_bars
 
 
-class PersistenceDiagrams(TransformerMixin, DiagramSource, auto_wrap_output_keys=None):
+class PersistenceDiagrams(TransformerMixin, DiagramSource, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Compute each sample's persistence diagrams: the first half of :class:`PersistenceFeatures`.
 
     Follow it with :class:`DiagramFeatures` or :class:`DiagramKernel`.
@@ -151,8 +154,27 @@ class PersistenceDiagrams(TransformerMixin, DiagramSource, auto_wrap_output_keys
         self
             The fitted estimator.
         """
-        self._fit_source(X)
+        samples, _ = self._fit_source(X)
+        if self.input_ != "points":
+            deque(checked_batches(samples, self._recipe()), maxlen=0)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> list[Any]:
+        """Fit, and return the diagrams of ``X``.
+
+        Parameters
+        ----------
+        X : table or collection
+            The samples, as ``input`` describes them.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        list
+            The same as ``fit(X).transform(X)``.
+        """
+        return self._diagrams(self._fit_source(X)[0])
 
     def transform(self, X: Any) -> list[Any]:
         """Return the diagrams of each sample.
@@ -169,7 +191,10 @@ class PersistenceDiagrams(TransformerMixin, DiagramSource, auto_wrap_output_keys
             sublevel sets of series, a dict with one of those for each of ``views_``.
         """
         check_is_fitted(self)
-        blocks, error_bounds = self._compute(self._read(X, reset=False))
+        return self._diagrams(self._read(X, reset=False))
+
+    def _diagrams(self, samples: Samples) -> list[Any]:
+        blocks, error_bounds = self._compute(samples)
         views = [self._unpack(view, error_bounds) for view in self._by_view(blocks).values()]
         if self.views_ == [""]:
             return views[0]
@@ -181,7 +206,7 @@ class PersistenceDiagrams(TransformerMixin, DiagramSource, auto_wrap_output_keys
             for d, packed in enumerate(view)
         ]
         samples = zip(zip(*by_dimension, strict=True), error_bounds.tolist(), strict=True)
-        return [Diagrams(diagrams, bound) for diagrams, bound in samples]
+        return [Diagrams(diagrams, bound, self.filtration_) for diagrams, bound in samples]
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
         """Name the diagrams of a sample, such as ``h1``.

@@ -32,6 +32,13 @@ def check_flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def check_jobs(n_jobs: Any) -> int | None:
+    """Return ``n_jobs`` if joblib can read it, even where too few samples would reach joblib."""
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(f"n_jobs must be None or an integer other than 0; got {n_jobs!r}.")
+    return None if n_jobs is None else int(n_jobs)
+
+
 def forget_fit(estimator: BaseEstimator) -> None:
     """Drop all that an earlier fit learned, perhaps from another kind of input."""
     for name in list(vars(estimator)):

@@ -75,7 +75,7 @@ class PersistenceFeatures(DiagramVectors, DiagramSource):
         For ``"delay"``, the distance between them. By default ``fit`` chooses one for all series.
     image_size : int, default=10
         Pixels along each side of an image.
-    bandwidth : float, default=0.1
+    bandwidth : float, default=0.2
         The blur of an image, as a share of its side.
     n_bins : int, default=32
         Values on each Betti, Euler, landscape or silhouette curve.
@@ -146,7 +146,7 @@ class PersistenceFeatures(DiagramVectors, DiagramSource):
         delay_dimension: int = 3,
         delay_lag: int | None = None,
         image_size: int = 10,
-        bandwidth: float = 0.1,
+        bandwidth: float = 0.2,
         n_bins: int = 32,
         n_layers: int = 3,
         n_lengths: int = 5,

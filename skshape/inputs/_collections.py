@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import issparse
 
 from skshape._validation import Array
+from skshape.homology import Diagrams
 
 Samples: TypeAlias = list[Any] | Array  # an array stacks samples of one shape
 
@@ -96,7 +97,7 @@ def list_samples(X: Any, kind: str) -> Samples:
 
 def as_sequence(X: Any) -> Samples:
     """Return ``X`` as a list or array with one entry a sample, and at least one."""
-    samples = unwrap(X)
+    samples = None if isinstance(X, Diagrams) else unwrap(X)
     if is_frame(samples) or isinstance(samples, np.matrix):
         samples = np.asarray(samples)
     if not isinstance(samples, list | np.ndarray) or getattr(samples, "ndim", 1) == 0:

@@ -1,7 +1,8 @@
 """Read a collection of ready-made diagrams."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from itertools import zip_longest
+from typing import Any, cast
 
 import numpy as np
 
@@ -38,9 +39,10 @@ def read_diagrams(X: Any) -> dict[str, list[PackedBars]]:
     """
     samples = list(as_sequence(X))
     names = _view_names(samples[0])
-    for i, sample in enumerate(samples):
-        if (names or not isinstance(sample, list)) and set(_view_names(sample)) != set(names):
-            raise ValueError(f"sample {i} has the views {_view_names(sample)}, not {names}.")
+    if any(issubclass(kind, Mapping) for kind in set(map(type, samples))):
+        for i, sample in enumerate(samples):
+            if set(_view_names(sample)) != set(names):
+                raise ValueError(f"sample {i} has the views {_view_names(sample)}, not {names}.")
     if not names:
         return {"": _read_view(samples, "")}
     return {str(name): _read_view([s[name] for s in samples], f", view {name!r}") for name in names}
@@ -64,35 +66,29 @@ def _view_names(sample: Any) -> list[Any]:
 
 
 def _read_view(samples: Sequence[Any], where: str) -> list[PackedBars]:
-    if is_lone_diagram(next((s for s in samples if not isinstance(s, list) or s), None)):
-        samples = [[sample] for sample in samples]
-    packed = _pack_clean(samples)
-    if packed is None:
-        checked = [as_diagrams(sample, f"sample {i}{where}") for i, sample in enumerate(samples)]
-        packed = [PackedBars.pack(diagrams) for diagrams in _by_dimension(checked)]
-    return packed
+    lone = is_lone_diagram(next((s for s in samples if not isinstance(s, list) or s), None))
+    if lone or all(isinstance(sample, list) for sample in samples):
+        packed = [_pack_clean(column) for column in ([samples] if lone else _by_dimension(samples))]
+        if all(packed):
+            return cast(list[PackedBars], packed)
+    checked = [as_diagrams([s] if lone else s, f"sample {i}{where}") for i, s in enumerate(samples)]
+    return [PackedBars.pack(diagrams) for diagrams in _by_dimension(checked)]
 
 
-def _by_dimension(samples: Sequence[Sequence[Array]]) -> list[list[Array]]:
-    dimensions = range(max(1, *map(len, samples)))
-    return [[s[d] if d < len(s) else _EMPTY for s in samples] for d in dimensions]
+def _by_dimension(samples: Sequence[Sequence[Array]]) -> list[Sequence[Array]]:
+    return list(zip_longest(*samples, fillvalue=_EMPTY)) or [[_EMPTY] * len(samples)]
 
 
-def _pack_clean(samples: Sequence[Any]) -> list[PackedBars] | None:
-    """Pack lists of valid float arrays in bulk; leave anything else to the slower checks."""
-    if not all(isinstance(sample, list) for sample in samples):
+def _pack_clean(diagrams: Sequence[Any]) -> PackedBars | None:
+    """Pack valid arrays in bulk; leave anything else to the slower checks."""
+    if set(map(type, diagrams)) != {np.ndarray}:
         return None
-    packed = []
-    for diagrams in _by_dimension(samples):
-        if set(map(type, diagrams)) != {np.ndarray}:
-            return None
-        try:
-            bars = np.concatenate([_EMPTY, *diagrams], dtype=np.float64, casting="safe")
-        except (TypeError, ValueError):
-            return None
-        births, deaths = bars.T
-        if not ((births <= deaths).all() and np.isfinite(births).all()):
-            return None
+    try:
         counts = np.fromiter(map(len, diagrams), np.int64, len(diagrams))
-        packed.append(from_counts(np.ascontiguousarray(bars), counts))
-    return packed
+        bars = np.empty((counts.sum(), 2))
+        np.concatenate(diagrams, out=bars, casting="safe")
+    except (TypeError, ValueError):
+        return None
+    births, deaths = bars.T
+    valid = (births <= deaths).all() and (np.isfinite(bars).all() or np.isfinite(births).all())
+    return from_counts(bars, counts) if valid else None

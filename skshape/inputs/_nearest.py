@@ -9,12 +9,13 @@ from scipy.spatial.distance import cdist
 
 from skshape._jit import compiled, leaf
 from skshape._validation import Array
+from skshape.kernels._threads import serial_blas
 
 #: ``search(queries, count)`` gives ascending distances to the nearest rows, and their indices.
 Search: TypeAlias = Callable[[Array, int], tuple[Array, Array]]
 
 MINKOWSKI_ORDERS = {"euclidean": 2, "minkowski": 2, "cityblock": 1, "chebyshev": np.inf}
-_TILE_QUERIES, _TILE_ROWS, _STRIP = 256, 1024, 64
+_TILE_QUERIES, _TILE_ROWS, _STRIP = 256, 256, 64
 _MAX_TABLE_SIZE = 2**21
 _N_PROBES, _N_PROBE_NEIGHBORS = 32, 16
 
@@ -33,8 +34,10 @@ def choose_search(rows: Array, metric: Any) -> Search:
     distances, _ = exhaustive(rows[:: n_rows // _N_PROBES], _N_PROBE_NEIGHBORS + 1)
     with np.errstate(divide="ignore", invalid="ignore"):
         dimension = 1 / np.log(distances[:, -1:] / distances[:, 1:-1]).mean()
-    tree_cost = dimension + np.log2(n_columns * (200 if order == 2 else 4))
-    return TreeSearch(rows, order) if tree_cost < np.log2(n_rows) else exhaustive
+    # Both costs are measured nanoseconds a query.
+    tree_cost = 150 * n_columns * 2 ** min(dimension, 60)
+    other_cost = 6000 + n_rows * (0.35 + n_columns / 80 if order == 2 else 6 + n_columns)
+    return TreeSearch(rows, order) if tree_cost < other_cost else exhaustive
 
 
 class TreeSearch:
@@ -77,12 +80,15 @@ class ProductSearch:
     def __init__(self, rows: Array):
         self.rows = rows
         # Met in sorted order, nearly every row would be the best so far.
-        self.order = np.random.default_rng(0).permutation(len(rows))
-        self.center = np.median(rows[self.order[:255]], axis=0)
-        self.factors, norms = self._expand(rows)
-        self.factors[:, :-1] *= -2
-        self.factors[:, -1] = norms
-        self.factors = self.factors[self.order]
+        shuffled = np.random.default_rng(0).permutation(len(rows))
+        self.center = np.median(rows[shuffled[:255]], axis=0)
+        self.tiles = []
+        for start in range(0, len(rows), _TILE_ROWS):
+            order = shuffled[start : start + _TILE_ROWS]
+            factors, norms = self._expand(rows[order])
+            factors *= -2
+            factors[:, -1] = norms
+            self.tiles.append((order, factors.T.copy()))
 
     def _expand(self, points: Array) -> tuple[Array, Array]:
         """Return centred points with a column of ones, and squared norms less their rounding."""
@@ -95,6 +101,7 @@ class ProductSearch:
         rounding = 2 * (points.shape[1] + 8) * float(np.finfo(np.float32).eps)
         return expanded, norms * max(1 - rounding, 1e-9) - 1e-30
 
+    @serial_blas()  # n_jobs sets the threads
     def __call__(self, queries: Array, count: int) -> tuple[Array, Array]:
         squares = np.full((len(queries), count), np.inf)
         indices = np.zeros((len(queries), count), dtype=np.int64)
@@ -102,10 +109,9 @@ class ProductSearch:
         for start in range(0, len(queries), _TILE_QUERIES):
             block = slice(start, start + _TILE_QUERIES)
             expanded, norms = self._expand(queries[block])
-            for first in range(0, len(self.rows), _TILE_ROWS):
-                order = self.order[first : first + _TILE_ROWS]
+            for order, factors in self.tiles:
                 bounds = buffer[: len(norms) * len(order)].reshape(len(norms), len(order))
-                np.matmul(expanded, self.factors[first : first + _TILE_ROWS].T, out=bounds)
+                np.matmul(expanded, factors, out=bounds)
                 _keep_nearest(
                     bounds, norms, queries[block], self.rows, order, squares[block], indices[block]
                 )
@@ -117,7 +123,7 @@ def _ascending(distances: Array, indices: Array) -> tuple[Array, Array]:
     return np.take_along_axis(distances, order, 1), np.take_along_axis(indices, order, 1)
 
 
-@compiled
+@compiled(_nrt=False)
 def _keep_nearest(
     bounds: Array,
     norms: Array,
@@ -128,33 +134,29 @@ def _keep_nearest(
     indices: Array,
 ) -> None:
     """Update each query's max-heap of squared distances with one tile of rows."""
-    n_rows = np.uint64(bounds.shape[1])
     for i in range(len(bounds)):
         limit = np.float32(squares[i, 0] - norms[i])
-        for start in range(np.uint64(0), n_rows, np.uint64(_STRIP)):
-            stop = start + np.uint64(_STRIP)
-            if stop <= n_rows:  # a loop of fixed length without branches becomes vector code
-                any_near = False
-                for offset in range(_STRIP):
-                    any_near |= bounds[i, start + np.uint64(offset)] <= limit
-                if not any_near:
-                    continue
-            else:
-                stop = n_rows
-            for j in range(start, stop):
-                if bounds[i, j] <= limit:
-                    square = _squared_distance(queries, i, rows, order[j])
+        for start in range(0, len(order), _STRIP):
+            strip = bounds[i, start : start + _STRIP]
+            n_near = np.int32(0)
+            for j in range(len(strip)):  # without branches, this becomes vector code
+                n_near = np.int32(n_near + np.int32(strip[j] <= limit))
+            j = 0
+            while n_near and j < len(strip):
+                if strip[j] <= limit:
+                    n_near, row = np.int32(n_near - 1), order[start + j]
+                    square = _squared_distance(queries[i], rows[row])
                     if square < squares[i, 0]:
-                        _replace_farthest(squares, indices, i, square, order[j])
+                        _replace_farthest(squares, indices, i, square, row)
                         limit = np.float32(squares[i, 0] - norms[i])
+                j += 1
 
 
-@compiled(fastmath={"reassoc"}, no_cpython_wrapper=True)
-def _squared_distance(queries: Array, i: int, rows: Array, j: int) -> float:
+@compiled(fastmath={"reassoc"}, _nrt=False)
+def _squared_distance(a: Array, b: Array) -> float:
     total = 0.0
-    for column in range(rows.shape[1]):
-        gap = queries[i, column] - rows[j, column]
-        total += gap * gap
+    for k in range(len(a)):
+        total += (a[k] - b[k]) * (a[k] - b[k])
     return total
 
 

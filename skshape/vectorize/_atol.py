@@ -5,10 +5,11 @@ from numpy.typing import ArrayLike
 
 from skshape._jit import compiled
 from skshape._validation import Array, as_floats, check_finite
+from skshape.kernels._exp import exp2_in_place
 from skshape.vectorize._bars import DiagramList, pack_finite
 
 _MAX_TRAINING_BARS = 4096
-_NEGLIGIBLE_EXPONENT = 37.0  # exp(-37) is below the rounding of a bar that lies on the centre
+_BLOCK_VALUES = 2**15
 
 
 def atol(diagrams: DiagramList, centers: ArrayLike, radii: ArrayLike) -> Array:
@@ -41,8 +42,16 @@ def atol(diagrams: DiagramList, centers: ArrayLike, radii: ArrayLike) -> Array:
     check_finite(centers, "centers")
     if radii.ndim != 1 or centers.shape != (len(radii), 2) or not (radii > 0).all():
         raise ValueError("centers must have shape (k, 2), with one positive radius for each.")
-    out = np.empty((len(packed.offsets) - 1, len(radii)))
-    _atol(*packed, centers, radii, out)
+    out = np.zeros((len(packed.offsets) - 1, len(radii)))
+    owners = np.repeat(np.arange(len(out)), np.diff(packed.offsets))
+    sharpness, by_axis = np.sqrt(np.log2(np.e)) / radii, centers.T.copy()
+    step = _BLOCK_VALUES // (len(radii) + 1) + 1
+    for start in range(0, len(owners), step):
+        bars = packed.bars[start : start + step]
+        masses = np.empty((len(bars), len(radii)))
+        _exponents(bars, by_axis, sharpness, masses)
+        exp2_in_place(masses)
+        _add_rows(masses, owners[start : start + step], out)
     return out
 
 
@@ -69,13 +78,17 @@ def learn_centers(bars: Array, n_centers: int, low: float, width: float) -> tupl
 
 
 @compiled
-def _atol(bars: Array, offsets: Array, centers: Array, radii: Array, out: Array) -> None:
-    for i in range(len(out)):
-        for c in range(len(radii)):
-            total, sharpness = 0.0, 1.0 / radii[c]
-            for j in range(offsets[i], offsets[i + 1]):
-                x = (bars[j, 0] - centers[c, 0]) * sharpness
-                y = (bars[j, 1] - centers[c, 1]) * sharpness
-                if x * x + y * y < _NEGLIGIBLE_EXPONENT:
-                    total += np.exp(-(x * x + y * y))
-            out[i, c] = total
+def _exponents(bars: Array, centers: Array, sharpness: Array, out: Array) -> None:
+    for j in range(len(bars)):
+        birth, death = bars[j, 0], bars[j, 1]
+        for c in range(len(sharpness)):
+            x, y = (birth - centers[0, c]) * sharpness[c], (death - centers[1, c]) * sharpness[c]
+            out[j, c] = -(x * x + y * y)
+
+
+@compiled
+def _add_rows(rows: Array, owners: Array, out: Array) -> None:
+    for j in range(len(rows)):
+        owner = owners[j]
+        for c in range(rows.shape[1]):
+            out[owner, c] += rows[j, c]

@@ -34,6 +34,14 @@ def pack_finite(diagrams: DiagramList) -> PackedBars:
     return PackedBars(np.delete(bars, endless, axis=0), offsets - np.searchsorted(endless, offsets))
 
 
+def sum_by_diagram(values: Array, offsets: Array) -> Array:
+    """Add up a value for each bar."""
+    sums = np.zeros(len(offsets) - 1)
+    filled = offsets[:-1] < offsets[1:]
+    sums[filled] = np.add.reduceat(values, offsets[:-1][filled])
+    return sums
+
+
 def extents(packed: PackedBars) -> Array:
     """Return each diagram's earliest birth, latest finite value and longest finite lifetime.
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from skshape._jit import compiled, leaf
 from skshape._validation import Array, as_floats, check_finite, check_integer
 from skshape.homology import PackedBars
-from skshape.vectorize._bars import DiagramList, pack_diagrams, pack_finite
+from skshape.vectorize._bars import DiagramList, pack_diagrams, pack_finite, sum_by_diagram
 from skshape.vectorize._statistics import keep_largest
 
 
@@ -101,9 +101,9 @@ def silhouettes(diagrams: DiagramList, grid: ArrayLike) -> Array:
 
 def length_outside(packed: PackedBars, low: float, high: float) -> Array:
     """Return how much of each diagram's total lifetime lies outside ``[low, high]``."""
-    out = np.zeros(len(packed.offsets) - 1)
-    _length_outside(*packed, low, high, out)
-    return out
+    inside = packed.bars.clip(low, high)
+    lengths = (packed.bars[:, 1] - packed.bars[:, 0]) - (inside[:, 1] - inside[:, 0])
+    return sum_by_diagram(lengths, packed.offsets)
 
 
 def _check_grid(grid: ArrayLike) -> Array:
@@ -116,13 +116,19 @@ def _check_grid(grid: ArrayLike) -> Array:
 
 @leaf
 def _count_below(grid: Array, value: float) -> int:
-    """Return how many grid values are less than ``value``, by a search without branches."""
-    base, size = 0, len(grid)
-    while size > 1:
-        half = size >> 1
-        base += half * (grid[base + half - 1] < value)
-        size -= half
-    return base + (grid[base] < value)
+    """Return how many grid values are less than ``value``; on an even grid the guess is right."""
+    last = len(grid) - 1
+    if value <= grid[0]:
+        return 0
+    if value > grid[last]:
+        return last + 1
+    share = (value - grid[0]) / (grid[last] - grid[0])
+    count = 1 + int(share * last) if share < 1 else last
+    while grid[count - 1] >= value:
+        count -= 1
+    while grid[count] < value:
+        count += 1
+    return count
 
 
 @compiled
@@ -157,14 +163,3 @@ def _silhouettes(bars: Array, offsets: Array, grid: Array, out: Array) -> None:
             weight = (death - birth) / total
             for t in range(_count_below(grid, birth), _count_below(grid, death)):
                 out[i, t] += weight * min(grid[t] - birth, death - grid[t])
-
-
-@compiled
-def _length_outside(bars: Array, offsets: Array, low: float, high: float, out: Array) -> None:
-    for i in range(len(out)):
-        for j in range(offsets[i], offsets[i + 1]):
-            birth, death = bars[j, 0], bars[j, 1]
-            if birth < low:
-                out[i] += min(death, low) - birth
-            if death > high:
-                out[i] += death - max(birth, high)

@@ -12,7 +12,7 @@ def persistence_images(
     birth_range: tuple[float, float],
     lifetime_range: tuple[float, float],
     shape: tuple[int, int] = (10, 10),
-    bandwidth: float = 0.1,
+    bandwidth: float = 0.2,
 ) -> Array:
     """Blur each diagram into the persistence image of Adams et al.
 
@@ -29,7 +29,7 @@ def persistence_images(
         Where the first and last pixels lie.
     shape : pair of int, default=(10, 10)
         Pixels along lifetime and along birth.
-    bandwidth : float, default=0.1
+    bandwidth : float, default=0.2
         The Gaussian's deviation, as a share of each range.
 
     Returns
@@ -40,7 +40,7 @@ def persistence_images(
     Examples
     --------
     >>> from skshape.vectorize import persistence_images
-    >>> persistence_images([[[0, 2]]], (0, 1), (0, 2), shape=(2, 2)).round(1)
+    >>> persistence_images([[[0, 2]]], (0, 1), (0, 2), (2, 2), bandwidth=0.1).round(1)
     array([[[ 0. ,  0. ],
             [15.9,  0. ]]])
     """

@@ -4,14 +4,13 @@ import numpy as np
 
 from skshape._jit import compiled, leaf
 from skshape._validation import Array, check_integer
-from skshape.vectorize._bars import DiagramList, pack_finite
+from skshape.vectorize._bars import DiagramList, pack_finite, sum_by_diagram
 
 _QUANTITIES = ("birth", "death", "midpoint", "lifetime")
 _LOCATIONS = ("mean", "min", "p10", "p25", "median", "p75", "p90", "max")
 _SPREADS = ("std", "iqr", "range")
 _N_SUMMARIES = len(_LOCATIONS) + len(_SPREADS)
 _LEVELS = np.array([0.0, 0.1, 0.25, 0.5, 0.75, 0.9, 1.0])
-_GAPS = np.array([int(2.25**k) for k in range(24, 1, -1)] + [1])
 
 #: The names of the columns of :func:`bar_statistics`.
 STATISTICS = (
@@ -49,7 +48,15 @@ def bar_statistics(diagrams: DiagramList, origin: float = 0.0) -> Array:
     packed = pack_finite(diagrams)
     counts = np.diff(packed.offsets)
     out = np.empty((len(counts), len(STATISTICS)))
-    _summarize_bars(*packed, float(origin), np.empty(counts.max(initial=1)), out)
+    # NumPy sorts the rows of a table far faster than compiled code sorts them one by one. Diagrams
+    # of like size share a table, so that little of it is padding.
+    size_class = np.frexp(counts | 7)[1]
+    for size in np.unique(size_class):
+        rows = np.flatnonzero(size_class == size)
+        table = np.empty((len(rows), len(_QUANTITIES), counts[rows].max(initial=1)))
+        _tabulate(*packed, rows, float(origin), table)
+        table.sort()
+        _summarize(table, rows, counts, out)
     out[:, -2], out[:, -1] = entropies(packed), counts
     return out
 
@@ -73,10 +80,13 @@ def entropies(diagrams: DiagramList) -> Array:
     >>> entropies([[[0, 1], [5, 6]], []]).round(3)
     array([0.693, 0.   ])
     """
-    packed = pack_finite(diagrams)
-    out = np.empty(len(packed.offsets) - 1)
-    _entropies(*packed, out)
-    return out
+    bars, offsets = pack_finite(diagrams)
+    shares = bars[:, 1] - bars[:, 0]
+    totals = sum_by_diagram(shares, offsets)
+    shares /= np.repeat(np.where(totals > 0, totals, 1), np.diff(offsets))
+    logs = np.maximum(shares, np.finfo(float).tiny)
+    shares *= np.log(logs, out=logs)
+    return 0.0 - sum_by_diagram(shares, offsets)
 
 
 def longest_lifetimes(diagrams: DiagramList, n_lengths: int = 5) -> Array:
@@ -126,68 +136,43 @@ def _longest_lifetimes(bars: Array, offsets: Array, out: Array) -> None:
 
 
 @compiled
-def _entropies(bars: Array, offsets: Array, out: Array) -> None:
-    for i in range(len(out)):
-        total = entropy = 0.0
-        for j in range(offsets[i], offsets[i + 1]):
-            total += bars[j, 1] - bars[j, 0]
-        for j in range(offsets[i], offsets[i + 1]):
-            share = (bars[j, 1] - bars[j, 0]) / total
-            if share > 0:
-                entropy -= share * np.log(share)
-        out[i] = entropy
+def _tabulate(bars: Array, offsets: Array, rows: Array, origin: float, table: Array) -> None:
+    for i in range(len(rows)):
+        first, count = offsets[rows[i]], offsets[rows[i] + 1] - offsets[rows[i]]
+        for j in range(table.shape[2]):
+            birth = death = midpoint = lifetime = np.inf
+            if j < count:
+                birth, death = bars[first + j, 0], bars[first + j, 1]
+                midpoint, lifetime = 0.5 * birth + 0.5 * death, death - birth
+            elif j == 0:
+                birth, death, midpoint, lifetime = origin, origin, origin, 0.0
+            table[i, 0, j], table[i, 1, j] = birth, death
+            table[i, 2, j], table[i, 3, j] = midpoint, lifetime
 
 
 @compiled
-def _summarize_bars(bars: Array, offsets: Array, origin: float, values: Array, out: Array) -> None:
-    for i in range(len(out)):
-        count, last = offsets[i + 1] - offsets[i], offsets[i + 1] - 1
-        for quantity, (of_birth, of_death) in enumerate(
-            ((1.0, 0.0), (0.0, 1.0), (0.5, 0.5), (-1.0, 1.0))
-        ):
-            values[0] = of_birth * origin + of_death * origin
-            for j in range(count):  # backwards, so that longest-first bars arrive sorted
-                values[j] = of_birth * bars[last - j, 0] + of_death * bars[last - j, 1]
-            _summarize(values, count if count else 1, out[i], quantity * _N_SUMMARIES)
-
-
-@leaf
-def _summarize(values: Array, count: int, row: Array, at: int) -> None:
-    _sort(values, count)
-    for k in range(len(_LEVELS)):
-        position = _LEVELS[k] * (count - 1)
-        below = int(position)
-        above = below + 1 if below + 1 < count else below
-        row[at + 1 + k] = values[below] + (position - below) * (values[above] - values[below])
-    # Moments are taken in units of the range, where they neither cancel nor overflow.
-    low, width = values[0], values[count - 1] - values[0]
-    mean = variance = 0.0
-    if width > 0:
-        for j in range(count):
-            values[j] = (values[j] - low) / width
-            mean += values[j]
-        mean /= count
-        for j in range(count):
-            variance += (values[j] - mean) * (values[j] - mean)
-    row[at] = low + mean * width
-    row[at + 8] = np.sqrt(variance / count) * width
-    row[at + 9] = row[at + 5] - row[at + 3]
-    row[at + 10] = width
-
-
-@leaf
-def _sort(values: Array, count: int) -> None:
-    """Shellsort ``values[:count]``: numba's own sort takes seconds to compile."""
-    ordered = 1
-    while ordered < count and values[ordered - 1] <= values[ordered]:
-        ordered += 1
-    if ordered == count:
-        return
-    for k in range(len(_GAPS)):
-        gap = _GAPS[k]
-        for j in range(gap, count):
-            value, place = values[j], j
-            while place >= gap and values[place - gap] > value:
-                values[place] = values[place - gap]
-                place -= gap
-            values[place] = value
+def _summarize(table: Array, rows: Array, counts: Array, out: Array) -> None:
+    for i in range(len(rows)):
+        row = rows[i]
+        count = counts[row] if counts[row] else 1
+        for q in range(table.shape[1]):
+            at = q * _N_SUMMARIES
+            for k in range(len(_LEVELS)):
+                position = _LEVELS[k] * (count - 1)
+                below = int(position)
+                under, over = table[i, q, below], table[i, q, below + (below + 1 < count)]
+                out[row, at + 1 + k] = under + (position - below) * (over - under)
+            # Moments are taken in units of the range, where they neither cancel nor overflow.
+            low, width = table[i, q, 0], table[i, q, count - 1] - table[i, q, 0]
+            mean = variance = 0.0
+            if width > 0:
+                for j in range(count):
+                    table[i, q, j] = (table[i, q, j] - low) / width
+                    mean += table[i, q, j]
+                mean /= count
+                for j in range(count):
+                    variance += (table[i, q, j] - mean) * (table[i, q, j] - mean)
+            out[row, at] = low + mean * width
+            out[row, at + 8] = np.sqrt(variance / count) * width
+            out[row, at + 9] = out[row, at + 5] - out[row, at + 3]
+            out[row, at + 10] = width

@@ -183,7 +183,10 @@ def _range(reach: Array, trim: float, fallback: tuple[float, float]) -> tuple[fl
     reach = reach[reach[:, 0] < np.inf]
     if not len(reach):
         return fallback
-    low, high = float(np.quantile(reach[:, 0], trim)), float(np.quantile(reach[:, 1], 1 - trim))
+    # Whole diagrams are trimmed, so a few samples keep their full range.
+    n_trimmed = int(trim * len(reach))
+    low = float(np.partition(reach[:, 0], n_trimmed)[n_trimmed])
+    high = float(np.partition(reach[:, 1], -1 - n_trimmed)[-1 - n_trimmed])
     if high - low > 1e-14 * abs(low):
         return low, high
     return low, low + max(fallback[1] - fallback[0], 1e-9 * abs(low))
