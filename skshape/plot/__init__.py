@@ -1,0 +1,30 @@
+"""Displays in scikit-learn's style.
+
+A ``from_*`` class method computes and draws, ``plot(ax=)`` draws again, and the artists are
+attributes. None of them changes matplotlib's settings.
+"""
+
+from skshape.plot._boundary import BoundaryDisplay
+from skshape.plot._complex import RipsComplexDisplay
+from skshape.plot._diagram import BarcodeDisplay, DiagramDisplay
+from skshape.plot._lift import LiftDisplay
+from skshape.plot._loops import LoopDisplay
+from skshape.plot._matching import MatchingDisplay
+from skshape.plot._search import GridSearchDisplay
+from skshape.plot._side_by_side import TopologyDisplay
+from skshape.plot._summaries import BettiCurveDisplay, LandscapeDisplay, PersistenceImageDisplay
+
+__all__ = [
+    "BarcodeDisplay",
+    "BettiCurveDisplay",
+    "BoundaryDisplay",
+    "DiagramDisplay",
+    "GridSearchDisplay",
+    "LandscapeDisplay",
+    "LiftDisplay",
+    "LoopDisplay",
+    "MatchingDisplay",
+    "PersistenceImageDisplay",
+    "RipsComplexDisplay",
+    "TopologyDisplay",
+]

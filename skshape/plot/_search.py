@@ -1,0 +1,226 @@
+"""The scores of a search over two parameters."""
+
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from skshape.plot._style import color, label_axes, one_axes, write
+
+_MAX_TICKS = 25  # more distinct values than this come from a randomised search
+_MAX_WRITTEN = 12
+
+
+class GridSearchDisplay:
+    """A gamma by C heat map of any search's scores, with the best cell outlined.
+
+    Where the search varied other parameters too, a cell shows its best score over them. Candidates
+    of a randomised search, which lie on no grid, are drawn as dots. Failed fits are left blank.
+
+    Parameters
+    ----------
+    cv_results : dict or DataFrame
+        The ``cv_results_`` of ``GridSearchCV``, :class:`~skshape.LandmarkSVCCV` or another search.
+    x, y : str, default="C", "gamma"
+        The parameters across and up. A step's prefix, as in ``svc__C``, may be left off.
+    score : str, default="mean_test_score"
+        The column to show. For a search with several metrics, a metric's name will do.
+
+    Attributes
+    ----------
+    scores : DataFrame
+        The scores, with a row for each value of ``y`` and a column for each value of ``x``.
+    image_ : AxesImage or PathCollection
+        The cells, or the dots.
+    texts_ : list of Text
+        The scores written in the cells.
+    best_ : Rectangle, PathCollection or None
+        The outline of the best candidate.
+    colorbar_ : Colorbar or None
+        The scale.
+    ax_ : Axes
+        The axes.
+    figure_ : Figure
+        Their figure.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.model_selection import GridSearchCV
+    >>> from sklearn.svm import SVC
+    >>> from skshape.plot import GridSearchDisplay
+    >>> search = GridSearchCV(SVC(), {"C": [1, 10, 100], "gamma": [0.1, 10]})
+    >>> search = search.fit(*load_iris(return_X_y=True))
+    >>> GridSearchDisplay.from_cv_results(search.cv_results_).scores.shape
+    (2, 3)
+    """
+
+    def __init__(
+        self, cv_results: Any, *, x: str = "C", y: str = "gamma", score: str = "mean_test_score"
+    ) -> None:
+        if hasattr(cv_results, "fit"):
+            raise ValueError("Pass the fitted search's cv_results_, not the search itself.")
+        table = pd.DataFrame(cv_results)
+        self._names = [_parameter(table, name) for name in (x, y)]
+        self.score = score if score in table else f"mean_test_{score}"
+        if self.score not in table:
+            scores = [name for name in table if str(name).startswith("mean_")]
+            raise ValueError(f"cv_results has no score {score!r}. Set score to one of {scores}.")
+        if "iter" in table:  # successive halving: a candidate's last round has the most data
+            last = table.groupby(table["params"].astype(str))["iter"].transform("max")
+            table = table[table["iter"] == last]
+        across, up = (_ordered(table[f"param_{name}"]) for name in self._names)
+        scores = table[self.score].astype(float)
+        # As in best_params_: the first of equal scores, among the last round's candidates.
+        best = np.lexsort((-scores, -table["iter"]) if "iter" in table else (-scores,))[0]
+        self._best = None if scores.isna().all() else (up.codes[best], across.codes[best])
+        cells = scores.groupby([up.codes, across.codes]).max()
+        self._pooled = len(cells) < len(table)
+        self.scores = pd.DataFrame(
+            cells.unstack().sort_index().sort_index(axis=1).to_numpy(),
+            index=up.categories.rename(self._names[1]),
+            columns=across.categories.rename(self._names[0]),
+        )
+
+    @classmethod
+    def from_cv_results(
+        cls,
+        cv_results: Any,
+        *,
+        x: str = "C",
+        y: str = "gamma",
+        score: str = "mean_test_score",
+        ax: Axes | None = None,
+        **options: Any,
+    ) -> Self:
+        """Lay out a search's scores and draw them.
+
+        Parameters
+        ----------
+        cv_results : dict or DataFrame
+            A search's ``cv_results_``.
+        x, y : str, default="C", "gamma"
+            The parameters across and up. A step's prefix, as in ``svc__C``, may be left off.
+        score : str, default="mean_test_score"
+            The column to show, or the name of a metric.
+        ax : matplotlib Axes, default=None
+            Where to draw. By default, a new figure.
+        **options : dict
+            Passed to :meth:`plot`.
+
+        Returns
+        -------
+        display : GridSearchDisplay
+            The display, with its artists as attributes.
+        """
+        return cls(cv_results, x=x, y=y, score=score).plot(ax=ax, **options)
+
+    def plot(
+        self,
+        ax: Axes | None = None,
+        *,
+        values_format: str | None = ".3f",
+        mark_best: bool = True,
+        colorbar: bool = True,
+    ) -> Self:
+        """Draw the heat map.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, default=None
+            Where to draw. By default, a new figure.
+        values_format : str or None, default=".3f"
+            How to write scores in the cells, where they fit. None writes none.
+        mark_best : bool, default=True
+            Whether to outline the best candidate.
+        colorbar : bool, default=True
+            Whether to add a colour bar.
+
+        Returns
+        -------
+        self : GridSearchDisplay
+            The display.
+        """
+        ax = self.ax_ = one_axes(ax)
+        self.figure_ = ax.figure
+        values = np.ma.masked_invalid(self.scores.to_numpy(dtype=float))
+        scattered = max(values.shape) > _MAX_TICKS or values.count() == max(values.shape) > 6
+        numeric = all(isinstance(value, Real) for axis in self.scores.axes for value in axis)
+        self.texts_: list[Any] = []
+        if scattered and numeric and values.count() < values.size / 2:
+            self.image_, outline = self._draw_dots(ax, values)
+        else:
+            self.image_, outline = self._draw_cells(ax, values, values_format)
+        self.best_ = outline
+        if not mark_best or self._best is None:
+            outline.remove()
+            self.best_ = None
+        label_axes(ax, self._names)
+        self.colorbar_ = ax.figure.colorbar(self.image_) if colorbar else None
+        if self.colorbar_ is not None:
+            pooled = ", best over the other parameters" if self._pooled else ""
+            label_axes(self.colorbar_.ax, ["", self.score.replace("_", " ") + pooled])
+        return self
+
+    def _draw_cells(self, ax: Axes, values: Any, values_format: str | None) -> tuple[Any, Any]:
+        image = ax.imshow(values, "viridis", aspect="auto", origin="lower", interpolation="nearest")
+        for axis, ticks in [(ax.xaxis, self.scores.columns), (ax.yaxis, self.scores.index)]:
+            places = range(0, len(ticks), 1 + len(ticks) // _MAX_WRITTEN)
+            names = [_tick(ticks[i]) for i in places]
+            axis.set_ticks(places, names)
+            for text, name in zip(axis.get_ticklabels(), names, strict=True):
+                write(text, name)
+        if values_format is not None and max(values.shape) <= _MAX_WRITTEN:
+            size = "small" if values.shape[1] < 8 else "xx-small"
+            for (row, column), value in np.ma.ndenumerate(values):
+                ink = "black" if np.asarray(image.norm(value)) > 0.55 else "white"
+                words = format(value, values_format)
+                self.texts_.append(
+                    ax.text(column, row, words, ha="center", va="center", color=ink, size=size)
+                )
+        row, column = self._best or (0, 0)
+        outline = Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, color=color(5), lw=3)
+        outline.set(clip_on=False, zorder=3)
+        return image, ax.add_patch(outline)
+
+    def _draw_dots(self, ax: Axes, values: Any) -> tuple[Any, Any]:
+        rows, columns = np.nonzero(~np.ma.getmaskarray(values))
+        across = self.scores.columns.to_numpy(dtype=float)[columns]
+        up = self.scores.index.to_numpy(dtype=float)[rows]
+        for set_scale, places in [(ax.set_xscale, across), (ax.set_yscale, up)]:
+            set_scale("log" if (places > 0).all() else "linear")
+        dots = ax.scatter(across, up, 60, values.compressed(), cmap="viridis")
+        best = (np.column_stack([rows, columns]) == self._best).all(axis=1)
+        return dots, ax.scatter(across[best], up[best], 200, "none", edgecolors=color(5), lw=2.5)
+
+
+def _parameter(table: pd.DataFrame, name: str) -> str:
+    """Return the full name of the one parameter that ``name`` is, or ends."""
+    names = [column[6:] for column in map(str, table) if column.startswith("param_")]
+    matches = [name] if name in names else [full for full in names if full.endswith(f"__{name}")]
+    if len(matches) != 1:
+        problem = "matches several parameters" if matches else "is not a parameter"
+        raise ValueError(f"{name!r} {problem} of the search. Set x and y to two of {names}.")
+    return matches[0]
+
+
+def _ordered(values: pd.Series) -> pd.Categorical:
+    """Order a parameter's values: numbers, then words such as "scale"."""
+    keys = [_number_or_word(value) for value in values]
+    order = sorted(set(keys), key=lambda key: (isinstance(key, str), key))
+    return pd.Categorical.from_codes([*map(order.index, keys)], pd.Index(order, dtype=object))
+
+
+def _number_or_word(value: Any) -> float | str:
+    try:
+        number = float(value)  # results read back from a file hold numbers as text
+    except (TypeError, ValueError):
+        return str(value)
+    return "unused" if np.isnan(number) else number
+
+
+def _tick(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{float(f'{value:.3g}'):g}"

@@ -1,0 +1,134 @@
+"""Topology and a classifier, side by side."""
+
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+
+from skshape.homology import persistence
+from skshape.inspection import decision_topology
+from skshape.plot._bars import main_holes
+from skshape.plot._boundary import BoundaryDisplay
+from skshape.plot._diagram import DiagramDisplay
+from skshape.plot._loops import LoopDisplay
+from skshape.plot._style import count, row_of_axes
+
+
+class TopologyDisplay:
+    """The hole that persistence finds without labels, beside the boundary learned with them.
+
+    The three panels are the diagram, its main loops over the data, and the classifier's regions.
+
+    Parameters
+    ----------
+    estimator : classifier, pipeline or search
+        Fitted on two columns.
+    X : array-like of shape (n_samples, 2)
+        The rows. Distances are taken between them as they are, so give the columns one unit.
+    y : array-like of shape (n_samples,), default=None
+        Their labels.
+    n_holes : int or "auto", default="auto"
+        How many holes to mark, as in :class:`DiagramDisplay`.
+
+    Attributes
+    ----------
+    regions : DataFrame
+        The result of :func:`~skshape.inspection.decision_topology`.
+    diagram_ : DiagramDisplay
+        The first panel.
+    loops_ : LoopDisplay
+        The second.
+    boundary_ : BoundaryDisplay
+        The third.
+    axes_ : ndarray of Axes
+        The panels' axes.
+    figure_ : Figure
+        Their figure.
+
+    Examples
+    --------
+    >>> from sklearn.svm import SVC
+    >>> from skshape.datasets import make_disk_and_ring
+    >>> from skshape.plot import TopologyDisplay
+    >>> X, y = make_disk_and_ring(random_state=7)
+    >>> display = TopologyDisplay.from_estimator(SVC(gamma=2).fit(X, y), X, y)
+    >>> len(display.loops_.loops), int(display.regions["n_holes"].sum())
+    (1, 1)
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        *,
+        n_holes: int | str = "auto",
+    ) -> None:
+        self.boundary_ = BoundaryDisplay(estimator, X, y)
+        diagrams = persistence(X)
+        rows = [row for _, row in main_holes(diagrams, n_holes)]
+        self.diagram_ = DiagramDisplay(diagrams)
+        self.loops_ = LoopDisplay(X, [diagrams.cycle(row) for row in rows], diagrams[1][rows], y)
+        self.regions = decision_topology(estimator, X, y)
+
+    @classmethod
+    def from_estimator(
+        cls,
+        estimator: Any,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        *,
+        n_holes: int | str = "auto",
+        ax: Any = None,
+    ) -> Self:
+        """Compute the data's topology and the classifier's, and draw both.
+
+        Parameters
+        ----------
+        estimator : classifier, pipeline or search
+            Fitted on two columns.
+        X : array-like of shape (n_samples, 2)
+            The rows.
+        y : array-like of shape (n_samples,), default=None
+            Their labels.
+        n_holes : int or "auto", default="auto"
+            How many holes to mark, as in :class:`DiagramDisplay`.
+        ax : array-like of three Axes, default=None
+            Where to draw. By default, a new figure.
+
+        Returns
+        -------
+        display : TopologyDisplay
+            The display, with its panels as attributes.
+        """
+        return cls(estimator, X, y, n_holes=n_holes).plot(ax=ax)
+
+    def plot(self, ax: Any = None) -> Self:
+        """Draw the three panels.
+
+        Parameters
+        ----------
+        ax : array-like of three Axes, default=None
+            Where to draw. By default, a new figure.
+
+        Returns
+        -------
+        self : TopologyDisplay
+            The display.
+        """
+        left, middle, right = self.axes_ = row_of_axes(ax, 3, size=4.0)
+        self.figure_ = left.figure
+        n_loops = len(self.loops_.loops)
+        self.diagram_.plot(left, n_holes=n_loops)
+        self.loops_.plot(middle)
+        self.boundary_.plot(right)
+        middle.set(xlim=right.get_xlim(), ylim=right.get_ylim())
+        middle.set_aspect(right.get_aspect(), adjustable="box")
+        n_regions, n_holes = self.regions[["n_components", "n_holes"]].sum()
+        titles = [
+            "Persistence diagram",
+            f"Without labels: {count(n_loops, 'main hole')}",
+            f"The classifier: {count(n_regions, 'region')}, {count(n_holes, 'hole')}",
+        ]
+        for panel, title in zip(self.axes_, titles, strict=True):
+            panel.set_title(title, fontsize="medium")
+        return self
