@@ -1,0 +1,50 @@
+"""Sphinx settings. The manual builds offline: ``python -m sphinx -W docs docs/_build/html``."""
+
+from sphinx_gallery.sorting import ExplicitOrder
+
+import skshape
+
+project = "skshape"
+author = copyright = "The skshape developers"
+release = skshape.__version__
+
+extensions = [
+    "sphinx.ext.autodoc",
+    "sphinx.ext.autosummary",
+    "sphinx.ext.doctest",
+    "numpydoc",
+    "sphinx_gallery.gen_gallery",
+]
+exclude_patterns = ["_build", "_templates"]
+templates_path = ["_templates"]
+default_role = "literal"
+
+autodoc_typehints = "none"
+numpydoc_show_class_members = False
+
+EXAMPLES = [
+    "quickstart",
+    "disk_in_ring",
+    "blob_in_ring",
+    "two_disks",
+    "polynomial_and_gaussian",
+    "landmarks",
+    "clouds_from_a_table",
+    "series",
+    "images",
+    "large_search",
+]
+sphinx_gallery_conf = {
+    "examples_dirs": "../examples",
+    "gallery_dirs": "gallery",
+    "within_subsection_order": ExplicitOrder([*(f"plot_{name}.py" for name in EXAMPLES), "*"]),
+    "download_all_examples": False,
+    "remove_config_comments": True,
+    "write_computation_times": False,
+}
+
+html_theme = "furo"
+html_title = f"skshape {release}"
+html_static_path = ["_static"]
+html_css_files = ["style.css"]
+html_show_sourcelink = False
