@@ -1,7 +1,7 @@
-"""Time the distances between diagrams beside persim, gudhi and hera.
+"""Time the distances and kernels between diagrams beside persim, gudhi and hera.
 
-Run ``python -m benchmarks.metrics [bottleneck] [wasserstein] [sliced] [pairwise]``. gudhi's exact
-Wasserstein distance needs the package POT.
+Run ``python -m benchmarks.metrics [bottleneck] [wasserstein] [sliced] [pairwise] [kernels]
+[orbit5k]``. gudhi's exact Wasserstein distance needs the package POT.
 """
 
 import sys
@@ -10,15 +10,18 @@ from functools import partial
 import gudhi
 import numpy as np
 import persim
-from gudhi import hera
+from gudhi import hera, representations
 from gudhi.representations.metrics import pairwise_persistence_diagram_distances as gudhi_pairwise
 from gudhi.wasserstein import wasserstein_distance as pot_wasserstein
+from sklearn.model_selection import train_test_split
+from sklearn.svm import SVC
 
 from benchmarks.timing import best_time, rst_table
-from skshape import metrics, persistence
+from skshape import DiagramKernel, PersistenceDiagrams, metrics, persistence
 from skshape.datasets import make_orbits
 
 SECONDS = 0.05
+KERNELS = ("sliced_wasserstein", "scale_space", "weighted_gaussian")
 
 
 def orbit_diagrams(n_per_class, n_points, dimension):
@@ -114,6 +117,43 @@ def matrices():
     return rst_table(["matrix (ms)", "diagrams", "skshape", "gudhi", "lead"], rows)
 
 
+def kernels():
+    """Time both on 40 diagrams, and compare the matrices up to gudhi's constant factors."""
+    X, rows = orbit_diagrams(20, 1000, 1), []
+    for name in KERNELS:
+        ours = DiagramKernel(name, gamma=1.0 if name == "sliced_wasserstein" else None).fit(X)
+        width, median = (ours.scales_[""][0][key] for key in ("width", "median_distance"))
+        peer = {
+            "sliced_wasserstein": representations.SlicedWassersteinKernel(10, width * median),
+            "scale_space": representations.PersistenceScaleSpaceKernel(width),
+            "weighted_gaussian": representations.PersistenceWeightedGaussianKernel(
+                width, lambda bar, width=width: np.arctan((bar[1] - bar[0]) / width)
+            ),
+        }[name]
+        seconds, matrix = best_time(partial(ours.fit_transform, X), SECONDS)
+        peer_seconds, expected = best_time(partial(peer.fit_transform, X), SECONDS)
+        error = abs(matrix / matrix.max() - expected / expected.max()).max()
+        times = [f"{1e3 * seconds:,.1f}", f"{1e3 * peer_seconds:,.0f}"]
+        rows.append([name, *times, f"{peer_seconds / seconds:.0f}x", f"{error:.0e}"])
+    return rst_table(["kernel (ms)", "skshape", "gudhi", "lead", "largest difference"], rows)
+
+
+def orbit5k():
+    clouds, y = make_orbits(1000, random_state=1)
+    diagrams, rows = PersistenceDiagrams(cache=False).fit_transform(clouds), []
+    X, X_test, y, y_test = train_test_split(diagrams, y, test_size=0.3, stratify=y, random_state=1)
+    for name in KERNELS:
+        kernel = DiagramKernel(name).fit(X[:2])
+        seconds, matrix = best_time(partial(kernel.fit_transform, X), 0)
+        accuracy = (
+            SVC(kernel="precomputed", C=10).fit(matrix, y).score(kernel.transform(X_test), y_test)
+        )
+        rows.append([name, f"{seconds:.1f}", f"{accuracy:.3f}"])
+    return rst_table(["Orbit5k", "3,500 x 3,500 matrix (s)", "test accuracy"], rows)
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or [*CONTESTS, "pairwise"]:
-        print(matrices() if name == "pairwise" else single_pairs(name), flush=True)
+    tables = {name: partial(single_pairs, name) for name in CONTESTS}
+    tables |= {"pairwise": matrices, "kernels": kernels, "orbit5k": orbit5k}
+    for name in sys.argv[1:] or tables:
+        print(tables[name](), flush=True)

@@ -2,6 +2,7 @@
 
 from skshape.datasets import DiskRingGenerator
 from skshape.features._diagram_features import DiagramFeatures
+from skshape.features._diagram_kernel import DiagramKernel
 from skshape.features._diagrams import PersistenceDiagrams
 from skshape.features._landmarks import LandmarkRBFFeatures
 from skshape.features._lift import RadialLift
@@ -13,6 +14,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "DiagramFeatures",
+    "DiagramKernel",
     "Diagrams",
     "DiskRingGenerator",
     "LandmarkRBFFeatures",
