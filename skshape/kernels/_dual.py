@@ -7,15 +7,15 @@ well conditioned. If not, Newton steps (Chapelle, 2007) finish the job.
 
 import numpy as np
 
-from skshape._jit import compiled
 from skshape._validation import Array
+from skshape.kernels._descent import add_product, descend, principal_submatrix
 from skshape.kernels._hinge import MAX_NEWTON_STEPS, best_step
 from skshape.kernels._lapack import cholesky_solve
 from skshape.kernels._whitening import damped_cholesky
 
 _NEAR = 0.1  # rows this far outside the margin may yet enter it
 _MAX_ROUNDS = 2000
-_VALUES_PER_CALL = 2**30  # keeps each compiled call short, so that Ctrl-C is answered
+_VALUES_PER_CALL = 2**32  # keeps each compiled call short, so that Ctrl-C is answered
 
 
 class DualSolver:
@@ -29,6 +29,10 @@ class DualSolver:
         self.beta, self.intercept = np.zeros(len(K)), 0.0
         self._sums = np.zeros(len(K))  # K @ beta
 
+    def start_from(self, beta: Array, intercept: float) -> None:
+        """Take over a solution that was found on other rows."""
+        self.beta, self.intercept, self._sums = beta, intercept, self._product(beta)
+
     def solve(self, C: float, tol: float) -> bool:
         """Improve beta until no row's slack is off by ``tol``, and say if that happened."""
         ridge = np.maximum(1 / (2 * C * self._weights), self._min_ridge)
@@ -41,18 +45,19 @@ class DualSolver:
                 return True
             near = np.flatnonzero((beta != 0) | (slack > -_NEAR))
             size = len(near)
-            patience = size**3 / 25 + 1e5  # the values read in the time of a few Newton steps
+            patience = size**3 / 10 + 1e5  # the values read in the time of a few Newton steps
             if work > patience and size <= self._max_part:
                 return self._newton(ridge, tol)
             if seed == 0 or size > min(0.7 * n, self._max_part):
-                rows, kernel, max_epochs = np.arange(n), self._K, 2
+                rows, kernel, max_sweeps = np.arange(n), self._K, min(3**seed + 1, 20)
             else:  # the kernel of the rows near the margin is quicker to read
                 rows, kernel = near, self._part(near)
-                max_epochs = int(min(patience, _VALUES_PER_CALL) / (size**2 + 1)) + 5
+                max_sweeps = size // 10 + 5
+            max_sweeps = min(max_sweeps, 1 + _VALUES_PER_CALL // (len(rows) ** 2 + 1))
             part, sums = beta[rows], self._sums[rows]
-            self.intercept, n_updates = _descend(
+            self.intercept, n_updates = descend(
                 kernel, signs[rows], ridge[rows], part, sums, self.intercept,
-                max(0.7 * tol, 0.1 * errors.max()), max_epochs, seed,
+                max(0.7 * tol, 0.1 * errors.max()), max_sweeps, seed,
             )  # fmt: skip
             work += (n_updates + 1) * len(rows)
             if len(rows) == n:
@@ -105,82 +110,9 @@ class DualSolver:
 
     def _product(self, beta: Array) -> Array:
         sums = np.zeros(len(beta))
-        _add_product(self._K, beta, sums)
+        add_product(self._K, np.flatnonzero(beta), beta, sums)
         return sums
 
     def _part(self, rows: Array) -> Array:
         part = self._scratch[: len(rows) ** 2].reshape(len(rows), len(rows))
         return principal_submatrix(self._K, rows, part)
-
-
-def principal_submatrix(K: Array, rows: Array, out: Array) -> Array:
-    """Write ``K[np.ix_(rows, rows)]`` to ``out``, and return it."""
-    _gather(K, rows.astype(np.uint32), out)
-    return out
-
-
-@compiled
-def _gather(K: Array, rows: Array, out: Array) -> None:
-    for i in range(len(rows)):
-        source, target = K[rows[i]], out[i]
-        for j in range(len(rows)):
-            target[j] = source[rows[j]]
-
-
-@compiled(fastmath={"contract"})
-def _add_product(K: Array, beta: Array, sums: Array) -> None:
-    for i in range(len(beta)):
-        weight, row = beta[i], K[i]
-        if weight != 0.0:
-            for j in range(len(sums)):
-                sums[j] += weight * row[j]
-
-
-@compiled(fastmath={"contract"})
-def _descend(
-    K: Array,
-    signs: Array,
-    ridge: Array,
-    beta: Array,
-    sums: Array,
-    intercept: float,
-    tol: float,
-    max_epochs: int,
-    seed: int,
-) -> tuple[float, int]:
-    """Sweep the rows in random order, keeping ``sums = K @ beta``.
-
-    Return the new intercept and the number of updates.
-    """
-    n, n_updates = len(beta), 0
-    order, state, total = np.empty(n, np.int64), np.uint64(seed), 0.0
-    for i in range(n):
-        order[i] = i
-        total += beta[i]
-    # The intercept should be the total of beta, but following that at once would halve every step.
-    # It follows a share of each change, and catches up a little after each sweep.
-    share = 0.1
-    for _ in range(max_epochs):
-        worst = 0.0
-        intercept += share * (total - intercept)
-        for k in range(n):
-            state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            other = k + np.int64(((state >> np.uint64(32)) * np.uint64(n - k)) >> np.uint64(32))
-            i = order[other]
-            order[other], order[k] = order[k], i
-            curvature, pull = 1.0 + share + ridge[i], signs[i] * beta[i]
-            free = pull + (1.0 - signs[i] * (sums[i] + intercept) - ridge[i] * pull) / curvature
-            wanted = max(free, 0.0)
-            error = abs(wanted - pull) * curvature
-            if error > 0.3 * tol or (wanted != free and error > 0.0):
-                worst = max(worst, error)
-                step, row = signs[i] * (wanted - pull), K[i]
-                beta[i] = signs[i] * wanted
-                total += step
-                intercept += share * step
-                n_updates += 1
-                for j in range(n):
-                    sums[j] += step * row[j]
-        if worst <= tol and abs(total - intercept) <= 5 * tol:
-            break
-    return intercept, n_updates

@@ -1,87 +1,81 @@
 """Judge from the training rows alone whether more landmarks would help, and at what cost."""
 
-from typing import NamedTuple
+from math import log2
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from skshape._validation import Array
-from skshape.kernels._rows import Table
-from skshape.kernels._selection import draw
-from skshape.kernels._similarity import Kernel, Similarity
+from skshape.kernels._primal import PrimalSolver
 
-_N_PROBES = 1024
+_MIN_PROBES = 2048
 
 
 class Fit(NamedTuple):
-    """How one binary machine fits its rows."""
+    """How well one binary machine does with so many landmarks."""
 
     C: float
     n_landmarks: int
-    loss: float  # the weighted mean of the squared slack
+    error: float  # an estimate of the error rate on fresh rows
     n_inside: int  # rows inside the margin
     unexplained: float  # the mean share of their kernel that the landmarks miss
 
-    def gained_on(self, earlier: "Fit") -> bool:
-        """Say if the loss fell by clearly more than as many useless features would make it."""
-        by_chance = 1.5 * (self.n_landmarks - earlier.n_landmarks) / max(earlier.n_inside, 1)
-        gain = earlier.loss * np.exp(-by_chance) - self.loss
-        return bool(gain > max(0.02 * self.loss, 0.002))
+    @classmethod
+    def of(
+        cls, solver: PrimalSolver, C: float, slack: Array, weights: Array, unexplained: Array
+    ) -> Self:
+        """Estimate the error by leaving out each row in turn, to first order.
 
-    def would_gain(self, share: float) -> bool:
-        """Say if it is worth removing this share of the loss."""
-        return share > 0.005 and share * self.loss > 0.001
+        Without a row of leverage h, its slack would be 1 / (1 - h) times as large. Leverages
+        are dear, so what they add to the training error comes from an even sample.
+        """
+        inside = np.flatnonzero(slack)
+        n_landmarks = solver.n_features
+        step = max(1, len(inside) // max(_MIN_PROBES, 2 * n_landmarks))
+        probes = inside[::step]
+        left_out = slack[probes] / np.maximum(1 - solver.leverages(C, probes), 1e-3)
+        optimism = step * weights[probes] @ (_soft_errors(left_out) - _soft_errors(slack[probes]))
+        error = (weights @ _soft_errors(slack) + optimism) / weights.sum()
+        missed = unexplained[inside].sum() / max(len(inside), 1)
+        return cls(C * weights.mean(), n_landmarks, error, len(inside), missed)
 
-    def is_blind(self) -> bool:
-        """Say if the landmarks can memorise the margin, so that its loss tells us nothing."""
-        return self.n_inside < 3 * self.n_landmarks and 2 * self.C * self.unexplained > 0.1
-
-
-def foreseen_gains(
-    X: Table,
-    Z: Array,
-    kernel: Kernel,
-    residuals: Array,
-    weights: Array,
-    Cs: Array,
-    rng: np.random.Generator,
-    n_threads: int,
-) -> Array:
-    """Return the share of each machine's loss that one step with the exact kernel would remove.
-
-    ``residuals`` holds sign * slack, a column for each C. The step is the loss's gradient under
-    the part of the kernel that Z misses. It is tried on a sample of rows inside the margin,
-    leaving out each row's pull on itself, so that fitting noise counts for nothing.
-    """
-    inside = np.flatnonzero(residuals.any(axis=1))
-    if len(inside) == 0:
-        return np.zeros(len(Cs))
-    probes = inside[draw(np.ones(len(inside)), _N_PROBES, rng)]
-    pulls = residuals * weights[:, None]
-    similarity = Similarity.to(X[probes], kernel)
-    precision = np.promote_types(Z.dtype, similarity.precision(1e-3))
-    steps = similarity.collect(X[inside], pulls[inside], precision, n_threads)
-    steps -= Z[probes] @ (pulls.astype(Z.dtype).T @ Z).T
-    steps -= unexplained_shares(Z[probes])[:, None] * pulls[probes]
-    steps *= residuals[probes] != 0
-    slope, curvature = (steps * pulls[probes]).sum(axis=0), weights[probes] @ steps**2
-    t = np.clip(slope / np.maximum(curvature, 1e-300), 0, 2 * Cs)
-    loss = (pulls[probes] * residuals[probes]).sum(axis=0)
-    return t * (2 * slope - t * curvature) / np.maximum(loss, 1e-300)
+    def doublings_ahead(self, earlier: "Fit | None") -> int:
+        """Guess how many more doublings of the landmarks will help; 0 means stop."""
+        if earlier is None:
+            return 1
+        worthwhile = float(np.clip(0.1 * self.error, 0.0002, 0.003))
+        gain = earlier.error - self.error
+        if gain > worthwhile:  # each doubling gains about a third of what the last one did
+            return 1 + int(log2(gain / worthwhile) / log2(3))
+        # Where the landmarks can just memorise the margin, the error peaks before it falls again.
+        return int(self.n_inside < 1.5 * self.n_landmarks and self.C * self.unexplained > 0.05)
 
 
-def unexplained_shares(Z: Array) -> Array:
-    """Return the share of each row's similarity to itself that the features miss."""
-    return np.maximum(1 - np.einsum("ij,ij->i", Z, Z), 0)
+def _soft_errors(slack: Array) -> Array:
+    """Count a row as wrong by degrees, from a margin of 1/2 to one of -1/2, to steady the count."""
+    return np.clip(slack - 0.5, 0, 1)
 
 
-def exact_is_cheaper(fits: list[Fit], n_rows: int, n_columns: int, n_landmarks: int) -> bool:
-    """Say if using every row would cost less than growing to ``n_landmarks`` and beyond.
+def exact_is_cheaper(
+    fits: list[Fit], n_rows: int, n_columns: int, n_doublings: int, kernel_fits: bool
+) -> bool:
+    """Say if the exact kernel would cost less than so many more doublings of the landmarks.
 
     The costs are rough, in nanoseconds of one core. They steer only the speed.
     """
-    exact = n_rows**2 * (0.5 + 0.01 * n_columns)
+    per_value = 0.5 + 0.01 * n_columns
+    exact = 0.0
     for fit in fits:
-        n_sweeps = 2 + 5 / (0.5 / fit.C + 0.5 * fit.unexplained)
-        exact += 0.15 * fit.n_inside**2 * min(n_sweeps, fit.n_inside / 10)
-    grown = n_rows * n_landmarks * (n_landmarks * (0.018 + 0.005 * len(fits)) + 0.01 * n_columns)
-    return 2 * n_landmarks >= n_rows or exact <= 2 * grown
+        n_sweeps = 2 + 6 / (0.5 / fit.C + fit.unexplained) ** 0.7
+        exact += 0.2 * fit.n_inside**2 * min(n_sweeps, fit.n_inside / 5)
+    if kernel_fits:
+        exact += n_rows**2 * per_value
+    else:  # a few working sets for each machine, each checked against all rows
+        exact = 2 * exact + 4 * n_rows * sum(fit.n_inside for fit in fits) * per_value
+
+    def grown(size: int) -> float:
+        return n_rows * size * (size * (0.018 + 0.005 * len(fits)) + per_value)
+
+    # While the next doubling is cheap, take it: it may show that no more are needed.
+    size = fits[0].n_landmarks
+    return 4 * size > n_rows or exact <= min(1.5 * grown(size << n_doublings), 6 * grown(2 * size))

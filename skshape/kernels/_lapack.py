@@ -69,6 +69,12 @@ def multiply_in_place(rows: Array, upper: Array) -> None:
     _call("blas", "trmm", rows.dtype, b"L", b"L", b"N", b"N", m, n, 1.0, upper, m, rows, m)
 
 
+def divide_in_place(rows: Array, lower: Array) -> None:
+    """Replace each row by the x with ``lower @ x = row``."""
+    n, m = rows.shape
+    _call("blas", "trsm", rows.dtype, b"L", b"U", b"T", b"N", m, n, 1.0, lower, m, rows, m)
+
+
 def add_outer_products(matrix: Array, rows: Array, sign: float) -> None:
     """Add ``sign * rows.T @ rows`` to the lower triangle."""
     n, m = rows.shape

@@ -1,11 +1,13 @@
 """Newton's method for a linear SVM with the squared hinge (Keerthi and DeCoste, 2005)."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from skshape._jit import compiled
 from skshape._validation import Array
 from skshape.kernels._hinge import MAX_NEWTON_STEPS, best_step
-from skshape.kernels._lapack import add_outer_products, cholesky_solve
+from skshape.kernels._lapack import add_outer_products, cholesky_solve, divide_in_place
 from skshape.kernels._rows import row_blocks
 from skshape.kernels._whitening import damped_cholesky
 
@@ -19,7 +21,8 @@ class PrimalSolver:
 
     def __init__(self, Z: Array, signs: Array, weights: Array) -> None:
         self._Z, self._signs, self._weights = Z, signs, weights
-        width = Z.shape[1] + 1
+        self.n_features = Z.shape[1]
+        width = self.n_features + 1
         self._gram = np.zeros((width, width), Z.dtype)
         self._factor = np.empty_like(self._gram)
         self._inside = np.zeros(len(Z), dtype=bool)
@@ -47,6 +50,14 @@ class PrimalSolver:
             scores += t * change
         return False
 
+    def leverages(self, C: float, rows: Array) -> Array:
+        """Return how far each row's score follows its own target, at the C just solved."""
+        squares = [np.empty(0)]
+        for block in self._weighted_blocks(rows):
+            divide_in_place(block, self._factor)
+            squares.append(np.einsum("ij,ij->i", block, block))
+        return 2 * C * np.concatenate(squares)
+
     def _track(self, inside: Array) -> None:
         n_inside, n_changes = np.count_nonzero(inside), np.count_nonzero(inside != self._inside)
         # Starting again is cheaper, or clears the rounding errors of rows that have long left.
@@ -58,10 +69,15 @@ class PrimalSolver:
 
     def _add(self, rows: Array, sign: float) -> None:
         self._n_summed += len(rows)
+        for block in self._weighted_blocks(rows):
+            add_outer_products(self._gram, block, sign)
+
+    def _weighted_blocks(self, rows: Array) -> Iterator[Array]:
+        """Yield the rows' features, with the constant one, times the roots of their weights."""
         for part in row_blocks(len(rows), len(self._gram), min_rows=512):
             block = np.empty((part.stop - part.start, len(self._gram)), self._Z.dtype)
             _gather_weighted(self._Z, self._weights, rows[part], block)
-            add_outer_products(self._gram, block, sign)
+            yield block
 
     def _factorize(self, C: float) -> None:
         def hessian() -> Array:

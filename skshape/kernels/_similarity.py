@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 from scipy.sparse import issparse
 from scipy.spatial.distance import cdist
 
-from skshape._jit import compiled
+from skshape._jit import compiled, read_only
 from skshape._validation import Array
 from skshape.kernels._exp import exp2_in_place
 from skshape.kernels._rows import Table, dense, row_blocks
@@ -107,12 +107,15 @@ class Similarity:
 
         return evaluate
 
-    def _for_blocks(self, job: Callable[[slice], Any], n_rows: int, n_threads: int) -> list[Any]:
-        """Return the result of a job on each block of rows."""
+    def _for_blocks(self, job: Callable[[slice], Any], n_rows: int, n_threads: int) -> None:
+        """Run a job on each block of rows."""
         n_columns, n_landmarks = self.factors.shape
         min_rows = max(1, min(_MIN_BLOCK_ROWS, 2**22 // n_columns))
         blocks = row_blocks(n_rows, max(n_columns, n_landmarks), min_rows)
-        return [job(blocks[0])] if len(blocks) == 1 else thread_map(job, blocks, n_threads)
+        if len(blocks) == 1:
+            job(blocks[0])
+        else:
+            thread_map(job, blocks, n_threads)
 
     def matrix(
         self,
@@ -154,15 +157,6 @@ class Similarity:
         self._for_blocks(fill, len(out), n_threads)
         return out
 
-    def collect(self, X: Table, weights: Array, precision: DTypeLike, n_threads: int) -> Array:
-        """Return ``matrix(X).T @ weights`` without holding the matrix."""
-        evaluate = self._evaluator(precision)
-        weights = weights.astype(precision)
-        parts = self._for_blocks(
-            lambda rows: weights[rows].T @ evaluate(X[rows]), len(weights), n_threads
-        )
-        return sum(parts, np.zeros(parts[0].shape)).T
-
     def amplification(self, weights: Array) -> float:
         """Return the rounding error of ``matrix(X) @ weights``, in machine epsilons."""
         if self.cancellation.max() > _MAX_CANCELLATION:
@@ -186,10 +180,8 @@ class Similarity:
 
 def _extend(X: Table, center: Array, gamma: float, dtype: DTypeLike) -> Array:
     """Return (x, |x|^2, 1) for each centred and scaled row x."""
-    rows = dense(X).view()
-    rows.flags.writeable = False  # so that one compiled version serves every array
-    out = np.empty((len(rows), len(center) + 2), dtype)
-    _fill_extended(rows, center.copy(), sqrt(gamma / log(2)), out)
+    out = np.empty((X.shape[0], len(center) + 2), dtype)
+    _fill_extended(read_only(dense(X)), read_only(center), sqrt(gamma / log(2)), out)
     return out
 
 

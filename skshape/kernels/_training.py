@@ -7,19 +7,20 @@ import numpy as np
 
 from skshape._limits import GIB, require_memory
 from skshape._validation import Array
+from skshape.kernels._budget import Budget
 from skshape.kernels._dual import DualSolver, principal_submatrix
-from skshape.kernels._growth import Fit, exact_is_cheaper, foreseen_gains, unexplained_shares
+from skshape.kernels._growth import Fit, exact_is_cheaper
 from skshape.kernels._primal import PrimalSolver
 from skshape.kernels._rows import Table
 from skshape.kernels._selection import draw
 from skshape.kernels._similarity import Kernel, Similarity
 from skshape.kernels._whitening import whitened, whitening_matrix
 
-SMALL = 1000  # a pair of classes with no more rows uses them all
-FIRST_LANDMARKS = 128
-
-_MAX_FLOAT32_C = 1000  # past this, the penalty drowns in float32's rounding
-_FEATURE_TOLERANCE = 1e-3
+_SMALL = 1000  # a pair of classes with no more rows uses them all
+_FIRST_LANDMARKS = 128
+_MAX_FLOAT32_C = 1500  # past this, the penalty drowns in float32's rounding
+_KERNEL_TOLERANCE = 1e-3
+_MAX_WORKING_SETS = 30
 
 
 class Machines(NamedTuple):
@@ -32,15 +33,28 @@ class Machines(NamedTuple):
     hit_budget: bool
 
 
-class _Pair:
-    """Two classes, and the state of their machines. The later class is the positive one."""
+class _Machine:
+    """The state of the machine of one pair of classes and one C."""
 
-    def __init__(self, rows: Array, signs: Array, weights: Array, n_Cs: int) -> None:
-        self.rows, self.signs, self.weights = rows, signs, weights
-        self.pending = list(range(n_Cs))  # the Cs that may want more landmarks
-        self.w: dict[int, Array] = {}
-        self.fits: dict[int, Fit] = {}
-        self.expansions: dict[int, tuple[Array, Array, float]] = {}  # landmarks, theirs, intercept
+    def __init__(self, C: float) -> None:
+        self.C = C
+        self.landmarks, self.coefficients, self.intercept = np.empty(0, int), np.empty(0), 0.0
+        self.w = np.empty(0)  # on the whitened features, without the intercept
+        self.slack = np.empty(0)  # of the pair's rows, negative outside the margin
+        self.fit: Fit | None = None
+        self.doublings_ahead = 1
+
+
+class _Pair:
+    """Two classes, of which the later is the positive one, and a machine for each C."""
+
+    def __init__(self, first: Array, second: Array, weights: Array, Cs: Array) -> None:
+        self.rows = np.concatenate([first, second])
+        self.signs = np.repeat([-1.0, 1.0], [len(first), len(second)])
+        self.weights = weights[self.rows]
+        self.machines = [_Machine(C) for C in Cs]
+        self.growing = list(self.machines)  # those that want more landmarks
+        self.exact: list[_Machine] = []  # those that wait for the exact kernel
 
 
 class Trainer:
@@ -60,237 +74,222 @@ class Trainer:
         n_threads: int,
         rng: np.random.Generator,
     ) -> None:
-        self._X, self._Cs, self._kernel = X, Cs, Kernel("rbf", gamma)
-        self._tol, self._n_threads, self._rng = tol, n_threads, rng
-        self._budget, self._max_memory = min(memory_budget, max_memory) * GIB, max_memory
-        self._weights, self._n_classes = weights, int(labels[-1]) + 1
-        needs_float64 = Cs[-1] * weights.mean() > 1.5 * _MAX_FLOAT32_C or tol < 1e-4
+        self._X, self._labels, self._weights = X, labels, weights
+        self._kernel, self._tol, self._n_threads = Kernel("rbf", gamma), tol, n_threads
+        self._rng, self._converged, self._hit_budget = rng, True, False
+        needs_float64 = Cs[-1] * weights.mean() > _MAX_FLOAT32_C or tol < 1e-4
         self._dtype = np.dtype(np.float64 if needs_float64 else np.float32)
-        self._converged, self._hit_budget = True, False
-        n_pairs = self._n_classes * (self._n_classes - 1) // 2
+        members = np.split(np.arange(len(labels)), np.flatnonzero(np.diff(labels)) + 1)
         require_memory(
-            8 * n_pairs * len(Cs) * min(len(labels), 10 * self._n_classes),
+            4 * len(members) ** 2 * len(Cs) * min(len(labels), 10 * len(members)),
             max_memory,
-            f"A machine for each pair of {self._n_classes} classes",
+            f"A machine for each pair of {len(members)} classes",
             "Check that y holds classes and not measurements",
         )
-        members = np.split(np.arange(len(labels)), np.flatnonzero(np.diff(labels)) + 1)
-        self._pairs = []
-        for first, second in combinations(members, 2):
-            rows = np.concatenate([first, second])
-            signs = np.repeat([-1.0, 1.0], [len(first), len(second)])
-            self._pairs.append(_Pair(rows, signs, weights[rows], len(Cs)))
+        self._pairs = [_Pair(*two, weights, Cs) for two in combinations(members, 2)]
+        self._largest_pair = max(len(pair.rows) for pair in self._pairs)
+        self.budget = Budget(
+            X.shape[0],
+            X.shape[1],
+            self._largest_pair if len(self._pairs) > 1 else 0,
+            self._dtype.itemsize,
+            min(memory_budget, max_memory) * GIB,
+            max_memory,
+        )
 
     def on_landmarks(self, landmarks: Array) -> Machines:
         """Train on the given landmarks."""
-        self.require_landmarks(len(landmarks))
-        Z, whitening = self._features(landmarks)
-        for pair in self._pairs:
-            self._solve_primal(pair, self._of_pair(Z, pair), whitening, np.arange(len(landmarks)))
-        return self._machines(landmarks)
+        self.budget.require_landmarks(len(landmarks))
+        self._train_level(landmarks, np.arange(len(landmarks)), judge=False)
+        return self._gather(landmarks)
 
     def on_all_rows(self) -> Machines:
         """Train with every row as a landmark."""
-        largest = max(len(pair.rows) for pair in self._pairs)
-        self._require(self._exact_bytes(largest), self._X.shape[0])
-        self._budget = max(
-            self._budget, min(2 * self._exact_bytes(largest), self._max_memory * GIB)
-        )
-        self._solve_exactly(self._pairs)
-        return self._machines(self._X, keep_all=True)
+        self.budget = self.budget.with_room_for(self._largest_pair)
+        for pair in self._pairs:
+            pair.exact = pair.machines
+        self._solve_exactly()
+        return self._gather(self._X, keep_all=True)
 
     def grow_to(self, n_landmarks: int) -> Machines:
         """Train on so many rows, each batch drawn from those that the last machines fit worst."""
-        self.require_landmarks(n_landmarks)
-        chosen = self._first_landmarks(min(FIRST_LANDMARKS, -(-n_landmarks // 2)))
+        self.budget.require_landmarks(n_landmarks)
+        chosen = self._first_landmarks(min(_FIRST_LANDMARKS, -(-n_landmarks // 2)))
         while True:
-            odds = self._train_level(self._pairs, chosen, judge=False)[0]
+            odds = self._train_level(self._X, chosen, judge=False)
             if len(chosen) == n_landmarks:
-                return self._machines(self._X)
+                return self._gather(self._X)
             size = n_landmarks if n_landmarks <= 4 * len(chosen) else 2 * len(chosen)
             chosen = self._extended(chosen, odds, size)
 
     def grow_while_useful(self) -> Machines:
-        """Grow the landmarks until no machine gains by it, or the memory budget is spent."""
-        exact: list[_Pair] = []
-        growing: list[_Pair] = []
+        """Double the landmarks until no machine gains by it, or the memory budget is spent."""
+        small, limit = min(_SMALL, self.budget.max_exact_rows()), self.budget.max_landmarks()
         for pair in self._pairs:
-            (exact if len(pair.rows) <= SMALL and self._exact_fits(pair) else growing).append(pair)
-        if growing:
-            limit = self._affordable_landmarks()
-            self.require_landmarks(min(FIRST_LANDMARKS, limit))
-            chosen = self._first_landmarks(min(FIRST_LANDMARKS, limit))
-        while growing:
-            odds, gain = self._train_level(growing, chosen, judge=True)
-            size = len(chosen) * (4 if gain > 0.1 else 2)
-            spent = limit < 1.25 * len(chosen)
-            unfinished, growing = [pair for pair in growing if pair.pending], []
-            for pair in unfinished:
-                fits = [pair.fits[index] for index in pair.pending]
-                cheaper = exact_is_cheaper(fits, len(pair.rows), self._X.shape[1], size)
-                (exact if self._exact_fits(pair) and (cheaper or spent) else growing).append(pair)
-            if growing and spent:
+            if len(pair.rows) <= small:
+                pair.exact, pair.growing = pair.machines, []
+        chosen, odds = np.empty(0, int), np.empty(0)
+        while any(pair.growing for pair in self._pairs):
+            size = min(max(2 * len(chosen), _FIRST_LANDMARKS), limit, len(self._labels))
+            if size < 1.25 * len(chosen):
                 self._hit_budget = True
                 break
-            if growing:
-                chosen = self._extended(chosen, odds, min(size, limit))
-        self._solve_exactly(exact)
-        return self._machines(self._X, keep_all=self._X.shape[0] <= SMALL and not self._hit_budget)
+            self.budget.require_landmarks(size)
+            chosen = (
+                self._extended(chosen, odds, size) if len(odds) else self._first_landmarks(size)
+            )
+            odds = self._train_level(self._X, chosen, judge=True)
+            for pair in self._pairs:
+                self._turn_to_exact(pair, is_last_level=limit < 1.25 * size)
+        self._solve_exactly()
+        return self._gather(self._X, keep_all=len(self._labels) <= small)
+
+    def _turn_to_exact(self, pair: _Pair, is_last_level: bool) -> None:
+        """Stop growing the machines for which the exact kernel fits and is the better way."""
+        capacity = self.budget.max_exact_rows()
+        fits = {
+            machine: machine.fit
+            for machine in pair.growing
+            if machine.fit and min(1.5 * machine.fit.n_inside, len(pair.rows)) <= capacity
+        }
+        if not fits:
+            return
+        n_rows, n_doublings = len(pair.rows), max(machine.doublings_ahead for machine in fits)
+        if is_last_level or exact_is_cheaper(
+            list(fits.values()), n_rows, self._X.shape[1], n_doublings, n_rows <= capacity
+        ):
+            pair.exact = sorted([*pair.exact, *fits], key=lambda machine: machine.C)
+            pair.growing = [machine for machine in pair.growing if machine not in fits]
 
     def _first_landmarks(self, size: int) -> Array:
         """Draw half by weight and half evenly by class, so that a rare class is not missed."""
-        odds = self._weights / self._weights.sum()
-        for pair in self._pairs[: self._n_classes - 1]:
-            members = pair.rows[pair.signs > 0]
-            odds[members] += odds[members] / odds[members].sum() / self._n_classes
-        members = self._pairs[0].rows[self._pairs[0].signs < 0]
-        odds[members] += odds[members] / odds[members].sum() / self._n_classes
+        totals = np.bincount(self._labels, self._weights)
+        odds = self._weights * (1 / totals + 1 / totals.mean())[self._labels]
         return draw(odds, size, self._rng)
 
     def _extended(self, chosen: Array, odds: Array, size: int) -> Array:
         others = np.delete(np.arange(len(odds)), chosen)
         return np.concatenate([chosen, others[draw(odds[others], size - len(chosen), self._rng)]])
 
-    def _train_level(self, pairs: list[_Pair], chosen: Array, judge: bool) -> tuple[Array, float]:
-        """Train on the chosen rows, and if asked, retire the machines that need no more.
+    def _train_level(self, candidates: Table, chosen: Array, judge: bool) -> Array:
+        """Train the growing machines on the chosen landmarks; if asked, retire the sated ones.
 
-        Return each row's odds of being the next landmark, and the largest foreseen gain.
+        Return each row's odds of being the next landmark: its loss, times the share of its
+        kernel that the landmarks miss.
         """
-        Z, whitening = self._features(self._X[chosen])
-        unexplained = unexplained_shares(Z)
-        odds, largest_gain = np.full(len(Z), 1e-9 / len(Z)), 0.0
-        for pair in pairs:
-            features = self._of_pair(Z, pair)
-            slack = self._solve_primal(pair, features, whitening, chosen)
-            losses = slack**2 * pair.weights[:, None]
-            if judge:
-                wanted, gain = self._judge(pair, features, slack, unexplained[pair.rows])
-                losses, largest_gain = losses[:, wanted], max(largest_gain, gain)
-            odds[pair.rows] += losses @ (1 / np.maximum(losses.sum(axis=0), 1e-300))
-        return odds * (unexplained + 1e-7), largest_gain
-
-    def _judge(
-        self, pair: _Pair, Z: Array, slack: Array, unexplained: Array
-    ) -> tuple[list[bool], float]:
-        mean_weight = pair.weights.mean()
-        weights, Cs = pair.weights / mean_weight, self._Cs[pair.pending] * mean_weight
-        X, residuals = self._of_pair(self._X, pair), slack * pair.signs[:, None]
-        gains = foreseen_gains(
-            X, Z, self._kernel, residuals, weights, Cs, self._rng, self._n_threads
-        )
-        wanted = []
-        for index, C, column, gain in zip(pair.pending, Cs, slack.T, gains, strict=True):
-            n_inside = np.count_nonzero(column)
-            missed = unexplained @ (column > 0) / max(n_inside, 1)
-            fit = Fit(C, Z.shape[1], weights @ column**2 / len(Z), int(n_inside), missed)
-            earlier, pair.fits[index] = pair.fits.get(index), fit
-            wanted.append(
-                earlier is None or fit.gained_on(earlier) or fit.would_gain(gain) or fit.is_blind()
-            )
-        pair.pending = [index for index, more in zip(pair.pending, wanted, strict=True) if more]
-        return wanted, gains[wanted].max(initial=0)
-
-    def _features(self, landmarks: Table) -> tuple[Array, Array]:
-        similarity = Similarity.to(landmarks, self._kernel)
+        similarity = Similarity.to(candidates[chosen], self._kernel)
         whitening = whitening_matrix(similarity.matrix(similarity.landmarks))
         precision = self._precision(similarity, similarity.amplification(whitening))
         Z = whitened(similarity, whitening, self._X, self._dtype, precision, self._n_threads)
-        return Z, whitening
+        unexplained = np.maximum(1 - np.einsum("ij,ij->i", Z, Z), 1e-7)
+        odds = np.full(len(Z), 1e-9 / len(Z))
+        for pair in self._pairs:
+            if pair.growing:
+                self._solve_primal(pair, self._of_pair(Z, pair), unexplained[pair.rows], judge)
+            for machine in pair.growing:
+                machine.landmarks, machine.coefficients = chosen, whitening @ machine.w
+                if machine.doublings_ahead:
+                    losses = pair.weights * np.maximum(machine.slack, 0) ** 2
+                    odds[pair.rows] += losses / max(losses.sum(), 1e-300)
+            pair.growing = [machine for machine in pair.growing if machine.doublings_ahead]
+        return odds * unexplained
 
-    def _solve_primal(self, pair: _Pair, Z: Array, whitening: Array, chosen: Array) -> Array:
-        """Train the pending machines, and return their slack: a column each."""
+    def _solve_primal(self, pair: _Pair, Z: Array, unexplained: Array, judge: bool) -> None:
         solver = PrimalSolver(Z, pair.signs, pair.weights)
-        slack = np.empty((len(Z), len(pair.pending)), order="F")
         w, scores = np.zeros(Z.shape[1] + 1), np.zeros(len(Z))
-        for column, index in enumerate(pair.pending):
-            C = self._Cs[index]
-            if index in pair.w:  # earlier landmarks keep their features, so start where they ended
-                earlier = pair.w[index]
-                w = np.concatenate([earlier[:-1], np.zeros(len(w) - len(earlier)), earlier[-1:]])
-                scores = Z @ w[:-1].astype(Z.dtype) + w[-1:]
-            self._converged &= solver.solve(C, w, scores, self._tol / 100)
-            pair.w[index] = w.copy()
-            pair.expansions[index] = chosen, whitening @ w[:-1], w[-1]
-            slack[:, column] = np.maximum(1 - pair.signs * scores, 0)
-        return slack
+        for machine in pair.growing:
+            if len(machine.w):  # earlier landmarks keep their features, so start where they ended
+                w = np.r_[machine.w, np.zeros(Z.shape[1] - len(machine.w)), machine.intercept]
+                scores = pair.signs * (1 - machine.slack)
+            self._converged &= solver.solve(machine.C, w, scores, self._tol / 100)
+            machine.w, machine.intercept = w[:-1].copy(), w[-1]
+            machine.slack = 1 - pair.signs * scores
+            if judge:
+                slack = np.maximum(machine.slack, 0)
+                fit = Fit.of(solver, machine.C, slack, pair.weights, unexplained)
+                machine.fit, machine.doublings_ahead = fit, fit.doublings_ahead(machine.fit)
 
-    def _solve_exactly(self, pairs: list[_Pair]) -> None:
-        n_rows = self._X.shape[0]
+    def _solve_exactly(self) -> None:
+        pairs, n_rows = [pair for pair in self._pairs if pair.exact], len(self._labels)
         shared = None
         if n_rows**2 < sum(len(pair.rows) ** 2 for pair in pairs) and (
-            2 * self._exact_bytes(n_rows) <= self._budget
+            2 * self.budget.exact_bytes(n_rows) <= self.budget.n_bytes
         ):
             shared = self._kernel_matrix(self._X)
         for pair in pairs:
-            self._solve_dual(pair, shared)
+            size = len(pair.rows)
+            n_inside = sum(machine.fit.n_inside if machine.fit else size for machine in pair.exact)
+            if shared is None and (size > self.budget.max_exact_rows() or 3 * n_inside < size):
+                for machine in pair.exact:
+                    self._solve_on_working_sets(pair, machine)
+            else:
+                self._solve_on_all_rows(pair, shared)
 
-    def _solve_dual(self, pair: _Pair, shared: Array | None) -> None:
-        size = len(pair.rows)
+    def _solve_on_all_rows(self, pair: _Pair, shared: Array | None) -> None:
         if shared is None:
             K = self._kernel_matrix(self._of_pair(self._X, pair))
         else:
-            K = principal_submatrix(shared, pair.rows, np.empty((size, size), self._dtype))
-        spare = self._budget - K.nbytes - (0 if shared is None else shared.nbytes)
+            K = principal_submatrix(shared, pair.rows, np.empty([len(pair.rows)] * 2, self._dtype))
+        spare = self.budget.n_bytes - K.nbytes - (0 if shared is None else shared.nbytes)
         solver = DualSolver(K, pair.signs, pair.weights, spare)
-        for index in pair.pending:
-            self._converged &= solver.solve(self._Cs[index], self._tol)
+        for machine in pair.exact:
+            self._converged &= solver.solve(machine.C, self._tol)
             support = np.flatnonzero(solver.beta)
-            pair.expansions[index] = pair.rows[support], solver.beta[support], solver.intercept
+            machine.landmarks, machine.coefficients = pair.rows[support], solver.beta[support]
+            machine.intercept = solver.intercept
+
+    def _solve_on_working_sets(self, pair: _Pair, machine: _Machine) -> None:
+        """Solve on the rows near the margin, and again until no other row violates it."""
+        X, capacity = self._of_pair(self._X, pair), self.budget.max_exact_rows()
+        slack, beta, tol = machine.slack, np.zeros(len(pair.rows)), 0.1
+        for _ in range(_MAX_WORKING_SETS):
+            urgency = np.where(beta != 0, np.inf, slack)
+            rows = np.sort(np.argsort(-urgency)[: min(np.sum(urgency > -0.02), capacity)])
+            K = self._kernel_matrix(X[rows])
+            spare = self.budget.n_bytes - K.nbytes
+            solver = DualSolver(K, pair.signs[rows], pair.weights[rows], spare)
+            solver.start_from(beta[rows], machine.intercept)
+            converged = solver.solve(machine.C, max(tol, self._tol))
+            beta[rows], machine.intercept = solver.beta, solver.intercept
+            del K, solver
+            support = np.flatnonzero(beta)
+            machine.landmarks, machine.coefficients = pair.rows[support], beta[support]
+            similarity = Similarity.to(X[support], self._kernel)
+            sums = similarity.combine(X, beta[support, None], 10 * self._tol, self._n_threads)
+            slack = 1 - pair.signs * (sums[:, 0] + machine.intercept)
+            is_whole = np.delete(slack, rows).max(initial=0) <= 10 * self._tol
+            is_full = not is_whole and len(support) > 0.95 * capacity
+            if (is_whole or is_full) and tol <= self._tol:
+                self._converged &= converged
+                self._hit_budget |= is_full
+                return
+            tol = min(tol, self._tol)  # only the first set is likely to change much
+        self._hit_budget = True
 
     def _kernel_matrix(self, X: Table) -> Array:
         similarity = Similarity.to(X, self._kernel)
         return similarity.matrix(X, self._dtype, self._precision(similarity), self._n_threads)
 
     def _precision(self, similarity: Similarity, amplification: float | None = None) -> np.dtype:
-        enough = similarity.precision(_FEATURE_TOLERANCE, amplification)
-        return np.promote_types(self._dtype, enough)
+        return np.promote_types(self._dtype, similarity.precision(_KERNEL_TOLERANCE, amplification))
 
     def _of_pair(self, table: Table, pair: _Pair) -> Table:
-        return table if self._n_classes == 2 else table[pair.rows]
+        return table if len(self._pairs) == 1 else table[pair.rows]
 
-    def _machines(self, candidates: Table, keep_all: bool = False) -> Machines:
+    def _gather(self, candidates: Table, keep_all: bool = False) -> Machines:
         """Gather all machines over the candidates: all, or those that any of them uses."""
         is_used = np.full(candidates.shape[0], keep_all)
         for pair in self._pairs:
-            for rows, _, _ in pair.expansions.values():
-                is_used[rows] = True
+            for machine in pair.machines:
+                is_used[machine.landmarks] = True
         used, position = np.flatnonzero(is_used), np.cumsum(is_used) - 1
-        shape = (len(self._Cs), len(self._pairs))
-        self._require(8 * len(used) * (shape[0] * shape[1] + 3 * candidates.shape[1]), len(used))
+        shape = len(self._pairs[0].machines), len(self._pairs)
+        n_values = len(used) * (shape[0] * shape[1] + 3 * candidates.shape[1])
+        self.budget.require(8 * n_values, len(used))
         coefficients, intercepts = np.zeros((*shape, len(used))), np.zeros(shape)
         for column, pair in enumerate(self._pairs):
-            for index, (rows, values, intercept) in pair.expansions.items():
-                coefficients[index, column, position[rows]] = values
-                intercepts[index, column] = intercept
+            for index, machine in enumerate(pair.machines):
+                coefficients[index, column, position[machine.landmarks]] = machine.coefficients
+                intercepts[index, column] = machine.intercept
         similarity = Similarity.to(candidates[used], self._kernel)
         return Machines(similarity, coefficients, intercepts, self._converged, self._hit_budget)
-
-    def _landmark_bytes(self, n_landmarks: int) -> float:
-        """Count the features, one pair's copy of them, the square matrices and the landmarks."""
-        n_rows, n_columns = self._X.shape
-        copied = max(len(pair.rows) for pair in self._pairs) if self._n_classes > 2 else 0
-        features = (n_rows + copied) * self._dtype.itemsize
-        return n_landmarks * (features + 32 * n_landmarks + 24 * n_columns)
-
-    def _exact_bytes(self, n_rows: int) -> float:
-        """Count the kernel matrix, room for the part near the margin, and the landmarks."""
-        return n_rows * (1.25 * n_rows * self._dtype.itemsize + 24 * self._X.shape[1])
-
-    def _exact_fits(self, pair: _Pair) -> bool:
-        return self._exact_bytes(len(pair.rows)) <= self._budget
-
-    def _affordable_landmarks(self) -> int:
-        sizes = np.arange(1, min(self._X.shape[0], 2**16) + 1)
-        return max(int(np.count_nonzero(self._landmark_bytes(sizes) <= self._budget)), 16)
-
-    def require_landmarks(self, n_landmarks: int) -> None:
-        """Refuse a number of landmarks whose features cannot fit."""
-        self._require(self._landmark_bytes(n_landmarks), n_landmarks)
-
-    def _require(self, n_bytes: float, n_landmarks: int) -> None:
-        require_memory(
-            n_bytes,
-            self._max_memory,
-            f"Training on {self._X.shape[0]} rows with {n_landmarks} landmarks",
-            "Use n_landmarks='auto' or fewer landmarks",
-        )

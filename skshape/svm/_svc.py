@@ -189,7 +189,7 @@ class LandmarkSVC(ClassifierMixin, BaseEstimator):
                 return trainer.grow_while_useful() if auto else trainer.grow_to(n_landmarks)
             if auto:
                 raise ValueError(f"landmarks={strategy!r} needs an integer n_landmarks.")
-            trainer.require_landmarks(n_landmarks)
+            trainer.budget.require_landmarks(n_landmarks)
             kernel = Kernel("rbf", gamma)
             return trainer.on_landmarks(
                 select_landmarks(data.X, n_landmarks, strategy, kernel, rng, data.weights)

@@ -1,0 +1,53 @@
+"""The memory that training needs, against what it may spend."""
+
+from bisect import bisect
+from typing import NamedTuple
+
+from skshape._limits import GIB, require_memory
+
+
+class Budget(NamedTuple):
+    """The sizes of a training set, the bytes that growth may spend, and the hard limit in GiB."""
+
+    n_rows: int
+    n_columns: int
+    n_copied_rows: int  # with many classes, one pair's rows of the features are copied out
+    itemsize: int
+    n_bytes: float
+    max_memory: float
+
+    def landmark_bytes(self, n_landmarks: int) -> float:
+        """Count the features, the square matrices, and the landmarks with their factors."""
+        features = (self.n_rows + self.n_copied_rows) * self.itemsize
+        return n_landmarks * (features + 32 * n_landmarks + 24 * self.n_columns)
+
+    def exact_bytes(self, n_rows: int) -> float:
+        """Count a kernel matrix, room for its part near the margin, and the rows as landmarks."""
+        return n_rows * (1.25 * n_rows * self.itemsize + 24 * self.n_columns)
+
+    def max_landmarks(self) -> int:
+        """Return how many landmarks growth can afford; a few are always allowed."""
+        return max(bisect(range(1, self.n_rows + 1), self.n_bytes, key=self.landmark_bytes), 16)
+
+    def max_exact_rows(self) -> int:
+        """Return the side of the largest kernel matrix that growth can afford."""
+        return bisect(range(1, self.n_rows + 1), self.n_bytes, key=self.exact_bytes)
+
+    def with_room_for(self, n_rows: int) -> "Budget":
+        """Return a budget that holds this kernel matrix, or refuse it."""
+        needed = self.exact_bytes(n_rows)
+        self.require(needed, self.n_rows)
+        return self._replace(n_bytes=max(self.n_bytes, min(2 * needed, self.max_memory * GIB)))
+
+    def require_landmarks(self, n_landmarks: int) -> None:
+        """Refuse a number of landmarks whose features cannot fit."""
+        self.require(self.landmark_bytes(n_landmarks), n_landmarks)
+
+    def require(self, n_bytes: float, n_landmarks: int) -> None:
+        """Refuse a job past the hard limit."""
+        require_memory(
+            n_bytes,
+            self.max_memory,
+            f"Training on {self.n_rows} rows with {n_landmarks} landmarks",
+            "Use n_landmarks='auto' or fewer landmarks",
+        )
