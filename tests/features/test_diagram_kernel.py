@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from skshape import DiagramKernel, PersistenceDiagrams
-from skshape.datasets import make_orbits
+from skshape.datasets import make_disk_and_ring
 from skshape.metrics import pairwise_diagram_distances
 
 KERNELS = ["sliced_wasserstein", "scale_space", "weighted_gaussian"]
@@ -142,11 +142,12 @@ def test_views_and_pandas_output(kernel):
         kernel.transform(X)
 
 
-def test_a_search_tells_orbits_apart(kernel):
-    clouds, y = make_orbits(15, 1000, rates=(2.5, 4.3), random_state=0)
+def test_a_search_tells_empty_rings_from_filled_ones(kernel):
+    y = np.arange(24) % 2
+    clouds = [make_disk_and_ring(20 * k, 80 - 20 * k, random_state=i)[0] for i, k in enumerate(y)]
     model = make_pipeline(PersistenceDiagrams(), kernel, SVC(kernel="precomputed", C=10))
     search = GridSearchCV(model, {"diagramkernel__gamma": [0.3, 1]}, cv=3).fit(clouds, y)
-    assert search.best_score_ >= 0.9
+    assert search.best_score_ == 1
 
 
 @pytest.mark.parametrize(
