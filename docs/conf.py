@@ -1,5 +1,6 @@
 """Sphinx settings. The manual builds offline: ``python -m sphinx -W docs docs/_build/html``."""
 
+from docutils.utils import get_source_line
 from sphinx_gallery.sorting import ExplicitOrder
 
 import skshape
@@ -48,3 +49,19 @@ html_title = f"skshape {release}"
 html_static_path = ["_static"]
 html_css_files = ["style.css"]
 html_show_sourcelink = False
+
+
+def skip_plumbing(app, what, name, obj, skip, options):
+    """Leave out the methods that every scikit-learn estimator has."""
+    shared = name.startswith("set_") or name in {"get_params", "get_metadata_routing"}
+    return True if shared else None
+
+
+def unlink_sklearn_labels(app, env, node, text):
+    """Keep the words of a link, in an inherited docstring, into scikit-learn's own manual."""
+    return text if "docstring of sklearn." in (get_source_line(node)[0] or "") else None
+
+
+def setup(app):
+    app.connect("autodoc-skip-member", skip_plumbing)
+    app.connect("missing-reference", unlink_sklearn_labels)

@@ -97,17 +97,17 @@ def main_holes(diagrams: Sequence[Array], n_holes: int | str) -> list[tuple[int,
     """Return the dimension and row of the longest bars above H0, longest first.
 
     ``"auto"`` cuts at the widest gap among the first few lifetimes, and keeps those above it if
-    they are at least twice as long as the next.
+    they are at least twice as long as the next. A few infinite bars outlive all others.
     """
-    infinity = scale_range(diagrams)[1]
     holes = [(d, row) for d in range(1, len(diagrams)) for row in range(len(diagrams[d]))]
     births, deaths = np.concatenate([np.empty((0, 2)), *diagrams[1:]]).T
     order = np.lexsort((births, births - deaths))
     if not (isinstance(n_holes, str) and n_holes == "auto"):
         return [holes[i] for i in order[: check_integer("n_holes", n_holes)]]
-    if not holes:
-        return []
-    lifetimes = np.append((np.minimum(deaths, infinity) - births)[order], 0)[: _MAX_MAIN_HOLES + 1]
+    n_infinite = np.isinf(deaths).sum()
+    if n_infinite or not holes:
+        return [holes[i] for i in order[:n_infinite]] if n_infinite <= _MAX_MAIN_HOLES else []
+    lifetimes = np.append((deaths - births)[order], 0)[: _MAX_MAIN_HOLES + 1]
     last = int(np.argmax(-np.diff(lifetimes)))
     stands_out = lifetimes[last] >= 2 * lifetimes[last + 1] and lifetimes[last] > 0
     return [holes[i] for i in order[: last + 1]] if stands_out else []

@@ -80,7 +80,9 @@ class DiagramDisplay(DiagramsDisplay):
         self.diagonal_, self.infinity_ = draw_diagram_frame(ax, self.diagrams)
         low, infinity, high = scale_range(self.diagrams)
         self.scatters_ = [
-            ax.scatter(*np.minimum(bars, infinity).T, 22, color(d), marker=marker(d), linewidths=0)
+            ax.scatter(
+                *np.minimum(bars, infinity).T, 22, color(d), marker=marker(d), lw=0, zorder=2
+            )
             for d, bars in enumerate(self.diagrams)
         ]
 
@@ -104,6 +106,7 @@ class DiagramDisplay(DiagramsDisplay):
                     ha="left" if side > 0 else "right",
                     va="center",
                     fontsize="small",
+                    zorder=1.5,
                     bbox={"facecolor": ax.get_facecolor(), "alpha": 0.8, "lw": 0, "pad": 1},
                 )
             )

@@ -140,6 +140,7 @@ class LiftDisplay:
         """
         ax = self.ax_ = one_axes(ax, projection="3d")
         self.figure_ = ax.figure
+        ax.computed_zorder = False  # a plane sorted in front of the points would dim them all
         box = np.array([padded(column, 0.06) for column in self.lifted.T])
         inside = ((box[:, 0] <= self._surface) & (self._surface <= box[:, 1])).all(axis=1)
         mesh = np.where(inside, self._surface.T, np.nan).reshape(3, _MESH, _MESH)

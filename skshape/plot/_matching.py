@@ -1,5 +1,6 @@
 """The best matching between two diagrams."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -123,7 +124,8 @@ class MatchingDisplay:
         self : MatchingDisplay
             The display.
         """
-        from persim import wasserstein_matching
+        with warnings.catch_warnings(action="ignore"):  # persim's source has invalid escapes
+            from persim import wasserstein_matching
 
         if isinstance(labels, str) or len(labels) != 2:
             raise ValueError(f"labels must be two names; got {labels!r}.")

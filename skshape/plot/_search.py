@@ -173,6 +173,8 @@ class GridSearchDisplay:
             axis.set_ticks(places, names)
             for text, name in zip(axis.get_ticklabels(), names, strict=True):
                 write(text, name)
+        if sum(len(text.get_text()) + 1 for text in ax.get_xticklabels()) > 32:
+            ax.tick_params(axis="x", labelrotation=90)
         if values_format is not None and max(values.shape) <= _MAX_WRITTEN:
             size = "small" if values.shape[1] < 8 else "xx-small"
             for (row, column), value in np.ma.ndenumerate(values):

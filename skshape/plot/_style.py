@@ -56,8 +56,8 @@ def row_of_axes(ax: Any, n_panels: int, size: float) -> Array:
     if ax is None:
         from matplotlib import pyplot
 
-        figure = pyplot.figure(figsize=(size * n_panels, size + 0.5), layout="constrained")
-        return figure.subplots(1, n_panels, squeeze=False)[0]
+        figure = pyplot.figure(figsize=(size * n_panels, size + 0.7), layout="compressed")
+        return figure.subplots(1, n_panels, squeeze=False, gridspec_kw={"wspace": 0.08})[0]
     axes = np.ravel(np.array(ax, dtype=object))
     if len(axes) != n_panels:
         raise ValueError(f"ax must hold {n_panels} axes, one for each panel; got {len(axes)}.")

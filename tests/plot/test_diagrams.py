@@ -56,6 +56,8 @@ def test_the_diagram_puts_each_bar_in_place():
         ([1, 9, 2, 8], "auto", [1, 3]),
         ([9, 8, 7, 6, 5, 4, 3], "auto", []),
         ([1, np.inf, 1.1], 2, [1, 2]),
+        ([1, np.inf, 1.1], "auto", [1]),
+        ([np.inf] * 6, "auto", []),
         ([1], 3, [0]),
         ([1], 0, []),
     ],
