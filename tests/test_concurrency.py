@@ -1,0 +1,93 @@
+"""Processes that fork, nest and compile at once. Each runs apart, so that a hang is a failure."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+PRELUDE = """
+import numpy as np
+from skshape import LandmarkRBFFeatures, LandmarkSVC, PersistenceFeatures, persistence
+
+rng = np.random.default_rng(0)
+X, clouds = rng.random((3000, 3)), rng.random((40, 30, 3))
+
+def work(n_jobs=2):
+    return (
+        LandmarkRBFFeatures(50, "random", random_state=0, n_jobs=n_jobs).fit_transform(X),
+        LandmarkSVC(n_landmarks=50, random_state=0, n_jobs=n_jobs)
+        .fit(X, X[:, 0] > X[:, 1])
+        .decision_function(X),
+        PersistenceFeatures(cache=False, n_jobs=n_jobs).fit_transform(clouds),
+    )
+
+def check(results, expected):
+    for result in results:
+        for found, wanted in zip(result, expected, strict=True):
+            np.testing.assert_allclose(found, wanted, atol=1e-7)
+"""
+
+
+def run(script):
+    subprocess.run([sys.executable, "-c", PRELUDE + script], check=True, timeout=600)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="fork is safe only on Linux")
+def test_forked_workers_after_the_parent_has_computed():
+    run("""
+import multiprocessing
+
+expected = work()
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    check(pool.map(work, [2, 2, 1, None]), expected)
+""")
+
+
+def test_workers_keep_to_their_share_of_the_cores():
+    run("""
+import threading
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_info
+
+def work_and_count():
+    started = set()
+    threading.setprofile(lambda *event: started.add(threading.get_ident()))
+    result = work(n_jobs=None)
+    threading.setprofile(None)
+    assert not started, "a worker that was given one core started threads"
+    assert {library["num_threads"] for library in threadpool_info()} == {1}
+    return result
+
+expected = work()
+with parallel_config("loky", inner_max_num_threads=1):
+    check(Parallel(2)(delayed(work_and_count)() for _ in range(2)), expected)
+""")
+
+
+@pytest.mark.slow
+def test_two_processes_compile_at_once_into_one_cache(tmp_path):
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+from skshape import persistence
+
+with ThreadPoolExecutor(3) as pool:
+    for diagrams in pool.map(persistence, [[[0, 0], [3, 0], [3, 4], [0, 4]]] * 3):
+        assert diagrams[1].tolist() == [[4, 5]]
+"""
+    command = [sys.executable, "-c", script]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    with (
+        subprocess.Popen(command, env=environment) as first,
+        subprocess.Popen(command, env=environment) as second,
+    ):
+        try:
+            assert (first.wait(600), second.wait(600)) == (0, 0)
+        finally:
+            first.kill()
+            second.kill()
+
+    written = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nbc")}
+    subprocess.run(command, env=environment, check=True, timeout=600)
+    assert written
+    assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.nbc")} == written
