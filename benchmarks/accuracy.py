@@ -177,7 +177,7 @@ def images():
 
 
 def scene(rng, n_objects=300, n_points=20):
-    """Rings, disks and strokes of random size, scattered over a plane; a point's label is its kind."""
+    """Scatter rings, disks and strokes of random size; a point's label is its object's kind."""
     angles = rng.uniform(0, 2 * np.pi, (n_objects, n_points))
     kinds = np.arange(n_objects) % 3
     angles[kinds == 2] = angles[kinds == 2, :1]

@@ -1,16 +1,16 @@
 """The process's cache of diagrams."""
 
 from collections import OrderedDict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable
 from threading import Lock
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from skshape._limits import GIB
 from skshape._validation import check_number
 
-Entry: TypeAlias = tuple[bytes, ...]  # bytes, so that no caller can write to what is kept
+Entry: TypeAlias = Any  # never written to once it is stored
 
-_ENTRY_OVERHEAD, _PART_OVERHEAD = 400, 48  # Python's own bytes around a key and each part
+_ENTRY_OVERHEAD = 400  # Python's own bytes around a key and an entry
 
 
 class DiagramCache:
@@ -31,12 +31,12 @@ class DiagramCache:
     >>> clouds = [[[0, 0], [3, 0], [3, 4], [0, 4]]]
     >>> _ = PersistenceFeatures().fit(clouds).transform(clouds)
     >>> diagram_cache.info()
-    {'hits': 1, 'misses': 1, 'entries': 1, 'bytes': ...}
+    {'hits': 1, 'misses': 1, 'entries': 2, 'bytes': ...}
     """
 
     def __init__(self, max_memory: float = 0.5):
         self._lock = Lock()
-        self._entries: OrderedDict[Hashable, Entry] = OrderedDict()
+        self._entries: OrderedDict[bytes, tuple[Entry, int]] = OrderedDict()
         self._bytes = self._hits = self._misses = 0
         self.max_memory = max_memory
 
@@ -51,7 +51,7 @@ class DiagramCache:
         self._store([])
 
     def info(self) -> dict[str, int]:
-        """Return the counts of hits, misses and entries, and the bytes held."""
+        """Return how many samples were hits and misses, and the entries and bytes held."""
         with self._lock:
             counts = (self._hits, self._misses, len(self._entries), self._bytes)
         return dict(zip(("hits", "misses", "entries", "bytes"), counts, strict=True))
@@ -62,31 +62,32 @@ class DiagramCache:
             self._entries.clear()
             self._bytes = self._hits = self._misses = 0
 
-    def _look_up(self, keys: Sequence[Hashable]) -> list[Entry | None]:
+    def _count(self, hits: int, misses: int) -> None:
         with self._lock:
-            found = list(map(self._entries.get, keys))
-            for key, entry in zip(keys, found, strict=True):
+            self._hits += hits
+            self._misses += misses
+
+    def _look_up(self, keys: Iterable[bytes]) -> list[Entry | None]:
+        entries = []
+        with self._lock:
+            for key in keys:
+                entry, _ = self._entries.get(key, (None, 0))
                 if entry is not None:
                     self._entries.move_to_end(key)
-            misses = found.count(None)
-            self._hits, self._misses = self._hits + len(keys) - misses, self._misses + misses
-        return found
+                entries.append(entry)
+        return entries
 
-    def _can_hold(self, n_bytes: int) -> bool:
-        return n_bytes <= self._max_memory * GIB
-
-    def _store(self, items: Iterable[tuple[Hashable, Entry]]) -> None:
+    def _store(self, items: Iterable[tuple[bytes, Entry, int]], max_share: float = 1.0) -> None:
+        """Keep each (key, entry, size) unless it takes more than that share of the bound."""
         with self._lock:
-            for key, entry in items:
-                if key not in self._entries and self._can_hold(size := _size(entry)):
-                    self._entries[key] = entry
+            bound = self._max_memory * GIB
+            for key, entry, n_bytes in items:
+                size = n_bytes + _ENTRY_OVERHEAD
+                if key not in self._entries and size <= max_share * bound:
+                    self._entries[key] = entry, size
                     self._bytes += size
-            while not self._can_hold(self._bytes):
-                self._bytes -= _size(self._entries.popitem(last=False)[1])
-
-
-def _size(entry: Entry) -> int:
-    return _ENTRY_OVERHEAD + _PART_OVERHEAD * len(entry) + sum(map(len, entry))
+            while self._bytes > bound:
+                self._bytes -= self._entries.popitem(last=False)[1][1]
 
 
 diagram_cache = DiagramCache()

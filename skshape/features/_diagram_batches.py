@@ -1,8 +1,10 @@
 """Compute many samples' diagrams in batches, skipping those in the cache."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
+from sys import getsizeof
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,10 +12,10 @@ from scipy.sparse import issparse
 
 from skshape._parallel import batch_slices, run_batches
 from skshape._validation import Array, as_floats
-from skshape.features._cache import Entry, diagram_cache
+from skshape.features._cache import diagram_cache
 from skshape.homology import Filtration, PackedBars, batch_persistence, check_sample
 from skshape.inputs._collections import INPUTS, Samples, n_values, take
-from skshape.inputs._fingerprint import fingerprint
+from skshape.inputs._fingerprint import combine, describe, fingerprint
 from skshape.inputs._neighborhoods import Neighborhoods
 from skshape.inputs._packing import from_counts, join
 from skshape.inputs._series import as_channels, views
@@ -22,6 +24,7 @@ from skshape.inputs._series import as_channels, views
 _BATCH_VALUES, _BATCH_SAMPLES = 2**17, 4096
 _NEIGHBORHOOD_VALUES = 2**22
 _BAR_BYTES = 16
+_MAX_COLLECTION_SHARE = 1 / 32  # of the cache, so that folds never push their own samples out
 
 
 class Computed(NamedTuple):
@@ -62,53 +65,83 @@ class _Names(Sequence[str]):
 
 
 def collection_diagrams(samples: Samples, recipe: Recipe, runner: Runner) -> Computed:
-    """Return the diagrams of a collection; the cache holds one entry a sample."""
+    """Return the diagrams of a collection. The cache may hold them, so never write to them."""
     everything = range(len(samples))
     if not _uses_cache(recipe, runner):
         return _compute_collection(samples, everything, recipe, runner)
-    prefix = repr(recipe)  # a string hashes once
-    names = _Names(INPUTS[recipe.input][0], everything)
-    keys = [(prefix, fingerprint(_numeric(sample, names, i))) for i, sample in enumerate(samples)]
-    entries: list[Any] = diagram_cache._look_up(keys)
-    missing = [i for i, entry in enumerate(entries) if entry is None]
-    if missing:
-        computed = _compute_collection(samples, missing, recipe, runner)
-        for i, entry in zip(missing, _split(computed), strict=True):
-            entries[i] = entry
-        diagram_cache._store((keys[i], entries[i]) for i in missing)
-        if len(missing) == len(samples):
-            return computed
-    *parts, bounds = zip(*entries, strict=True)
-    counts = [np.fromiter(map(len, part), np.int64, len(part)) // _BAR_BYTES for part in parts]
-    return Computed(list(map(from_counts, map(_bars_of, parts), counts)), _floats_of(bounds))
+    prefix, names = describe(recipe), _Names(INPUTS[recipe.input][0], everything)
+
+    @cache
+    def keys() -> list[bytes]:
+        return [prefix + fingerprint(_numeric(s, names, i)) for i, s in enumerate(samples)]
+
+    # A search meets each fold many times, and gathering its samples costs more than hashing them.
+    return _recall(
+        combine([prefix, fingerprint(samples)] if _is_numeric(samples) else keys()),
+        len(samples),
+        lambda: _gather(samples, keys(), recipe, runner),
+        _MAX_COLLECTION_SHARE,
+    )
 
 
 def neighborhood_diagrams(
     queries: Array, indices: Array, neighborhoods: Neighborhoods, recipe: Recipe, runner: Runner
 ) -> Computed:
-    """Return the diagrams of rows, which errors call ``indices``.
+    """Return the diagrams of rows, which errors call ``indices``. Never write to them.
 
     They depend on the training rows too, so the cache holds one entry for the whole call.
     """
-    key: Hashable = None
-    if _uses_cache(recipe, runner):
-        key = (repr(recipe), neighborhoods.key, fingerprint(queries))
-        if (entry := diagram_cache._look_up([key])[0]) is not None:
-            bars = [_bars_of([part]) for part in entry[:-1:2]]
-            offsets = [np.frombuffer(part, np.int64).copy() for part in entry[1::2]]
-            return Computed(list(map(PackedBars, bars, offsets)), _floats_of(entry[-1:]))
-    cloud_size = (neighborhoods.n_neighbors + 1) * max(queries.shape[1], neighborhoods.n_neighbors)
-    computed = _run(
-        neighborhood_batch,
-        lambda part: (queries[part], indices[part], neighborhoods, recipe.filtration),
-        len(queries),
-        _NEIGHBORHOOD_VALUES // cloud_size,
-        runner,
-    )
-    arrays = [*(array for block in computed.blocks for array in block), computed.error_bounds]
-    if key is not None and diagram_cache._can_hold(sum(array.nbytes for array in arrays)):
-        diagram_cache._store([(key, tuple(array.tobytes() for array in arrays))])
+    size = neighborhoods.n_neighbors + 1
+
+    def compute() -> Computed:
+        if _uses_cache(recipe, runner):
+            diagram_cache._count(0, len(queries))
+        return _run(
+            neighborhood_batch,
+            lambda part: (queries[part], indices[part], neighborhoods, recipe.filtration),
+            len(queries),
+            _NEIGHBORHOOD_VALUES // (size * max(queries.shape[1], size)),
+            runner,
+        )
+
+    if not _uses_cache(recipe, runner):
+        return compute()
+    key = combine([describe(recipe), neighborhoods.key, fingerprint(queries)])
+    return _recall(key, len(queries), compute, 1.0)
+
+
+def _recall(key: bytes, n_samples: int, compute: Callable[[], Computed], share: float) -> Computed:
+    """Return a whole call's result from the cache, or compute it and keep it."""
+    (computed,) = diagram_cache._look_up([key])
+    if computed is not None:
+        diagram_cache._count(n_samples, 0)
+        return computed
+    computed = compute()
+    size = sum(bars.nbytes + offsets.nbytes for bars, offsets in computed.blocks)
+    diagram_cache._store([(key, computed, size + computed.error_bounds.nbytes)], share)
     return computed
+
+
+def _gather(samples: Samples, keys: list[bytes], recipe: Recipe, runner: Runner) -> Computed:
+    """Take each sample's diagrams from the cache, and compute only those that it lacks."""
+    entries: list[Any] = diagram_cache._look_up(keys)
+    missing = [i for i, entry in enumerate(entries) if entry is None]
+    diagram_cache._count(len(keys) - len(missing), len(missing))
+    if missing:
+        computed = _compute_collection(samples, missing, recipe, runner)
+        for i, entry in zip(missing, _split(computed), strict=True):
+            entries[i] = entry
+        diagram_cache._store(
+            (keys[i], entries[i], sum(map(getsizeof, entries[i]))) for i in missing
+        )
+        if len(missing) == len(samples):
+            return computed
+    *parts, bounds = zip(*entries, strict=True)
+    blocks = [
+        from_counts(_floats_of(part).reshape(-1, 2), np.fromiter(map(len, part), int) // _BAR_BYTES)
+        for part in parts
+    ]
+    return Computed(blocks, _floats_of(bounds))
 
 
 def neighborhood_batch(
@@ -198,13 +231,15 @@ def _uses_cache(recipe: Recipe, runner: Runner) -> bool:
     return runner.cache and not callable(recipe.filtration.metric)
 
 
+def _is_numeric(data: Any) -> bool:
+    return type(data) is np.ndarray and data.dtype.kind in "biuf"
+
+
 def _numeric(sample: Any, names: Sequence[str], i: int) -> Any:
-    if (type(sample) is np.ndarray and sample.dtype.kind in "biuf") or issparse(sample):
-        return sample
-    return as_floats(sample, names[i])
+    return sample if _is_numeric(sample) or issparse(sample) else as_floats(sample, names[i])
 
 
-def _split(computed: Computed) -> Iterable[Entry]:
+def _split(computed: Computed) -> Iterable[tuple[bytes, ...]]:
     """Return each sample's cache entry: the bytes of every block, then of its error bound."""
     parts = [
         [bars[start:stop].tobytes() for start, stop in pairwise(offsets.tolist())]
@@ -215,7 +250,3 @@ def _split(computed: Computed) -> Iterable[Entry]:
 
 def _floats_of(parts: Sequence[bytes]) -> Array:
     return np.frombuffer(bytearray().join(parts))
-
-
-def _bars_of(parts: Sequence[bytes]) -> Array:
-    return _floats_of(parts).reshape(-1, 2)

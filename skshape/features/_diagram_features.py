@@ -168,12 +168,15 @@ class DiagramFeatures(DiagramVectors):
         ndarray of shape (n_samples, n_features_out)
             Finite float64 values.
         """
+        return self._transform(self._read(X))
+
+    def _read(self, X: Any) -> Views:
         check_is_fitted(self)
         samples = as_sequence(X)
         views = read_diagrams(samples)
         if set(views) != set(self.scales_):
             raise ValueError(f"X has the views {list(views)}, but fit saw {list(self.scales_)}.")
-        return self._transform(self._align(views, samples))
+        return self._align(views, samples)
 
     def _fit(self, X: Any) -> Views:
         forget_fit(self)

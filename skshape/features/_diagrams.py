@@ -18,7 +18,7 @@ from skshape.features._diagram_source import DiagramSource
 from skshape.homology import Diagrams, PackedBars
 from skshape.homology._filtration import Metric
 from skshape.inputs._collections import Samples
-from skshape.inputs._packing import no_bars
+from skshape.inputs._packing import join, no_bars
 
 
 class PersistenceDiagrams(TransformerMixin, DiagramSource, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -201,8 +201,11 @@ class PersistenceDiagrams(TransformerMixin, DiagramSource, auto_wrap_output_keys
         return [dict(zip(self.views_, sample, strict=True)) for sample in zip(*views, strict=True)]
 
     def _unpack(self, view: list[PackedBars], error_bounds: Array) -> list[Diagrams]:
+        # Joining copies the bars, which the cache may hold.
         by_dimension = [
-            (packed if d in self.homology_dimensions_ else no_bars(len(error_bounds))).unpack()
+            (
+                join([packed]) if d in self.homology_dimensions_ else no_bars(len(error_bounds))
+            ).unpack()
             for d, packed in enumerate(view)
         ]
         samples = zip(zip(*by_dimension, strict=True), error_bounds.tolist(), strict=True)

@@ -254,7 +254,7 @@ class PersistenceFeatures(DiagramVectors, DiagramSource):
             Bottleneck distances in the data's units; zero where no point is left out.
         """
         check_is_fitted(self)
-        return self._compute(self._read(X, reset=False)).error_bounds
+        return self._compute(self._read(X, reset=False)).error_bounds.copy()
 
     def _start_fit(self, X: Any) -> tuple[Samples, Array | None]:
         """Return the samples and, for a table, the rows that the scales come from."""

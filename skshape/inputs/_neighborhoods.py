@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from skshape._validation import Array
-from skshape.inputs._fingerprint import fingerprint
+from skshape.inputs._fingerprint import describe, fingerprint
 from skshape.inputs._nearest import MINKOWSKI_ORDERS, choose_search
 
 # A training row this close to the query is the query itself, moved by an upstream step. The second
@@ -40,7 +40,7 @@ class Neighborhoods:
             )
         self.rows, self.metric = rows, metric
         self.n_neighbors = min(n_neighbors, len(rows) - 1)
-        self.key = (self.n_neighbors, fingerprint(rows))
+        self.key = describe(self.n_neighbors) + fingerprint(rows)
         self.exponent = None
         if isinstance(metric, str) and metric in MINKOWSKI_ORDERS:
             spread = np.max(rows.max(axis=0) / 2 - rows.min(axis=0) / 2)

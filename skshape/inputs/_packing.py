@@ -20,8 +20,6 @@ def from_counts(bars: Array, counts: Array) -> PackedBars:
 
 def join(parts: Sequence[PackedBars]) -> PackedBars:
     """Put the samples of several batches one after another."""
-    if len(parts) == 1:
-        return parts[0]
     counts = np.concatenate([np.diff(part.offsets) for part in parts])
     return from_counts(np.concatenate([part.bars for part in parts]), counts)
 

@@ -94,12 +94,12 @@ def test_it_is_bounded_and_forgets_the_least_recently_used(computed):
     shape = PersistenceDiagrams().fit(CLOUDS)
     expected = shape.transform(CLOUDS)
     shape.transform(CLOUDS[:3])
-    diagram_cache.max_memory = 4000 / 2**30
-    assert 0 < diagram_cache.info()["bytes"] <= 4000
-    shape.transform(CLOUDS[:3])
+    diagram_cache.max_memory = 5000 / 2**30
+    assert 0 < diagram_cache.info()["bytes"] <= 5000
+    shape.transform(CLOUDS[2::-1])
     assert computed == [20]
     assert_equal(shape.transform(CLOUDS), expected)
-    assert diagram_cache.info()["bytes"] <= 4000
+    assert diagram_cache.info()["bytes"] <= 5000
     diagram_cache.max_memory = 0
     assert diagram_cache.info()["entries"] == 0
 
