@@ -16,7 +16,6 @@ from skshape._parallel import batch_slices, run_batches
 from skshape._validation import Array, check_choice, check_integer, check_number
 from skshape.features._diagram_features import DiagramFeatures
 from skshape.homology import PackedBars
-from skshape.inputs import read_diagrams
 from skshape.inputs._collections import as_sequence
 from skshape.inputs._packing import select
 from skshape.kernels._threads import serial_blas
@@ -205,7 +204,7 @@ default="sliced_wasserstein"
             Finite float64 values.
         """
         check_is_fitted(self)
-        blocks, scales = list(_finite_bars(_read(self._reader, X), self._reader)), self._scales()
+        blocks, scales = list(_finite_bars(self._reader._read(X), self._reader)), self._scales()
         n_entries = (len(blocks[0].offsets) - 1) * self.n_samples_fit_
         self._require_room(blocks, scales, np.size(scales[0].get("knots")), n_entries)
         return self._matrix(self._embed_batches(blocks, scales))
@@ -266,14 +265,6 @@ default="sliced_wasserstein"
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
-
-
-def _read(reader: DiagramFeatures, X: Any) -> Views:
-    samples = as_sequence(X)
-    views = read_diagrams(samples)
-    if set(views) != set(reader.scales_):
-        raise ValueError(f"X has the views {list(views)}, but fit saw {list(reader.scales_)}.")
-    return reader._align(views, samples)
 
 
 def _finite_bars(views: Views, reader: DiagramFeatures) -> Iterator[PackedBars]:
