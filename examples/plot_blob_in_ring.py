@@ -34,23 +34,23 @@ for seed in range(4, 0, -1):
 # %%
 # The paraboloid
 # --------------
-# From above, in 3-D, and from the side, looking along the plane.
+# The rows lie on a bowl whose lowest point is the chosen row. The plane tilts to match.
+
+_ = LiftDisplay.from_estimator(model, X, y)
+
+# %%
+# The same bowl from above, and from the side, looking along the plane.
 
 lifted = model[0].transform(X)
 (*slope, rise), intercept = model[-1].coef_[0], model[-1].intercept_[0]
 steepness = np.hypot(*slope)
 along = X @ slope / steepness
 
-fig = plt.figure(figsize=(12, 4.6), layout="constrained")
-fig.get_layout_engine().set(wspace=0.12)
-above, side = fig.add_subplot(1, 3, 1), fig.add_subplot(1, 3, 3)
+fig, (above, side) = plt.subplots(1, 2, figsize=(10, 4.2), layout="constrained")
 heights = above.scatter(*X.T, c=lifted[:, 2], s=18)
 above.scatter(*center, marker="*", s=250, color="white", edgecolors="black")
 above.set(aspect="equal", title="From above (the star is the centre)", xlabel="x0", ylabel="x1")
-fig.colorbar(heights, label="lift", location="bottom", shrink=0.7)
-
-display = LiftDisplay.from_estimator(model, X, y, ax=fig.add_subplot(1, 3, 2, projection="3d"))
-display.ax_.set_title("In 3-D")
+fig.colorbar(heights, label="lift")
 
 for label, color, marker in [("blob", "#0072B2", "o"), ("ring", "#E69F00", "^")]:
     side.scatter(along[y == label], lifted[y == label, 2], s=16, color=color, marker=marker)

@@ -168,7 +168,9 @@ def _azimuth(box: Array, planes: Array) -> float:
     if len(planes) == 1:
         across, along, up = planes[0, :3] * (box[:, 1] - box[:, 0])
         if np.hypot(across, along) > 0.2 * abs(up):
-            return float(np.degrees(np.arctan2(along, across)) + 90) % 180 - 180
+            quadrant, angle = divmod((np.degrees(np.arctan2(along, across)) + 90) % 180, 90)
+            # Straight along an axis, the box would look flat and its labels would collide.
+            return float(90 * quadrant + np.clip(angle, 20, 70) - 180)
     return -60.0
 
 
