@@ -38,7 +38,7 @@ class DualSolver:
         ridge = np.maximum(1 / (2 * C * self._weights), self._min_ridge)
         signs, beta = self._signs, self.beta
         n, work = len(beta), 0.0
-        for seed in range(_MAX_ROUNDS):
+        for n_rounds in range(_MAX_ROUNDS):
             slack = 1 - signs * (self._sums + self.intercept)
             errors = abs(np.maximum(slack, 0) - signs * ridge * beta)
             if max(errors.max(), abs(beta.sum() - self.intercept) / 5) <= tol:
@@ -48,8 +48,9 @@ class DualSolver:
             patience = size**3 / 10 + 1e5  # the values read in the time of a few Newton steps
             if work > patience and size <= self._max_part:
                 return self._newton(ridge, tol)
-            if seed == 0 or size > min(0.7 * n, self._max_part):
-                rows, kernel, max_sweeps = np.arange(n), self._K, min(3**seed + 1, 20)
+            # Copying a part out costs several sweeps, so it pays only once many seem needed.
+            if n_rounds == 0 or size > min(min(0.25 + 0.15 * n_rounds, 0.8) * n, self._max_part):
+                rows, kernel, max_sweeps = np.arange(n), self._K, min(3**n_rounds + 1, 20)
             else:  # the kernel of the rows near the margin is quicker to read
                 rows, kernel = near, self._part(near)
                 max_sweeps = size // 10 + 5
@@ -57,7 +58,7 @@ class DualSolver:
             part, sums = beta[rows], self._sums[rows]
             self.intercept, n_updates = descend(
                 kernel, signs[rows], ridge[rows], part, sums, self.intercept,
-                max(0.7 * tol, 0.1 * errors.max()), max_sweeps, seed,
+                max(0.7 * tol, 0.1 * errors.max()), max_sweeps, n_rounds,
             )  # fmt: skip
             work += (n_updates + 1) * len(rows)
             if len(rows) == n:

@@ -69,13 +69,13 @@ def exact_is_cheaper(
         n_sweeps = 2 + 6 / (0.5 / fit.C + fit.unexplained) ** 0.7
         exact += 0.2 * fit.n_inside**2 * min(n_sweeps, fit.n_inside / 5)
     if kernel_fits:
-        exact += n_rows**2 * per_value
+        exact += n_rows**2 * (per_value + 0.6 * len(fits))
     else:  # a few working sets for each machine, each checked against all rows
-        exact = 2 * exact + 4 * n_rows * sum(fit.n_inside for fit in fits) * per_value
+        exact = 3 * exact + 6 * n_rows * sum(fit.n_inside for fit in fits) * per_value
 
     def grown(size: int) -> float:
         return n_rows * size * (size * (0.018 + 0.005 * len(fits)) + per_value)
 
     # While the next doubling is cheap, take it: it may show that no more are needed.
     size = fits[0].n_landmarks
-    return 4 * size > n_rows or exact <= min(1.5 * grown(size << n_doublings), 6 * grown(2 * size))
+    return 4 * size > n_rows or exact <= min(1.5 * grown(size << n_doublings), 3 * grown(2 * size))

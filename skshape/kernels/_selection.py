@@ -1,4 +1,4 @@
-"""Choose landmarks without labels."""
+"""Choose landmarks."""
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -8,6 +8,7 @@ from skshape._validation import Array
 from skshape.kernels._rows import Table, dense, distinct_rows
 from skshape.kernels._similarity import Kernel, Similarity
 from skshape.kernels._threads import serial_blas
+from skshape.kernels._whitening import damped_cholesky
 
 STRATEGIES = ("kmeans", "pivoted", "random")
 
@@ -25,6 +26,22 @@ def draw(weights: Array, size: int, rng: np.random.Generator) -> Array:
     waits = rng.standard_exponential(len(weights)) / np.maximum(weights / weights.max(), 1e-200)
     first = np.argpartition(waits, size)[:size] if size < len(waits) else np.arange(len(waits))
     return first[np.argsort(waits[first])]
+
+
+def draw_more(
+    X: Table, chosen: Array, odds: Array, size: int, kernel: Kernel, rng: np.random.Generator
+) -> Array:
+    """Extend the chosen rows to so many, by their odds, passing over near copies of one another."""
+    others = np.delete(np.arange(len(odds)), chosen)
+    n_old, n_new = len(chosen), size - len(chosen)
+    proposed = others[draw(odds[others], 2 * n_new, rng)]
+    points = dense(X[np.concatenate([chosen, proposed])])
+    similarity = Similarity.to(points, kernel)
+    lower = damped_cholesky(lambda: similarity.matrix(points), _EXHAUSTED)
+    squares = np.tril(lower[n_old:, n_old:]) ** 2
+    # Of what a proposal adds to the chosen rows, the share that no earlier proposal has added.
+    novelty = squares.diagonal() / squares.sum(axis=1)
+    return np.concatenate([chosen, proposed[np.sort(draw(novelty**2, n_new, rng))]])
 
 
 def select_landmarks(

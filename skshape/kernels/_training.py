@@ -12,7 +12,7 @@ from skshape.kernels._dual import DualSolver, principal_submatrix
 from skshape.kernels._growth import Fit, exact_is_cheaper
 from skshape.kernels._primal import PrimalSolver
 from skshape.kernels._rows import Table
-from skshape.kernels._selection import draw
+from skshape.kernels._selection import draw_more
 from skshape.kernels._similarity import Kernel, Similarity
 from skshape.kernels._whitening import whitened, whitening_matrix
 
@@ -114,13 +114,13 @@ class Trainer:
     def grow_to(self, n_landmarks: int) -> Machines:
         """Train on so many rows, each batch drawn from those that the last machines fit worst."""
         self.budget.require_landmarks(n_landmarks)
-        chosen = self._first_landmarks(min(_FIRST_LANDMARKS, -(-n_landmarks // 2)))
-        while True:
+        chosen, odds = np.empty(0, int), self._first_odds()
+        size = min(_FIRST_LANDMARKS, -(-n_landmarks // 2))
+        while len(chosen) < n_landmarks:
+            chosen = draw_more(self._X, chosen, odds, size, self._kernel, self._rng)
             odds = self._train_level(self._X, chosen, judge=False)
-            if len(chosen) == n_landmarks:
-                return self._gather(self._X)
-            size = n_landmarks if n_landmarks <= 4 * len(chosen) else 2 * len(chosen)
-            chosen = self._extended(chosen, odds, size)
+            size = n_landmarks if n_landmarks <= 4 * size else 2 * size
+        return self._gather(self._X)
 
     def grow_while_useful(self) -> Machines:
         """Double the landmarks until no machine gains by it, or the memory budget is spent."""
@@ -128,16 +128,14 @@ class Trainer:
         for pair in self._pairs:
             if len(pair.rows) <= small:
                 pair.exact, pair.growing = pair.machines, []
-        chosen, odds = np.empty(0, int), np.empty(0)
+        chosen, odds = np.empty(0, int), self._first_odds()
         while any(pair.growing for pair in self._pairs):
             size = min(max(2 * len(chosen), _FIRST_LANDMARKS), limit, len(self._labels))
             if size < 1.25 * len(chosen):
                 self._hit_budget = True
                 break
             self.budget.require_landmarks(size)
-            chosen = (
-                self._extended(chosen, odds, size) if len(odds) else self._first_landmarks(size)
-            )
+            chosen = draw_more(self._X, chosen, odds, size, self._kernel, self._rng)
             odds = self._train_level(self._X, chosen, judge=True)
             for pair in self._pairs:
                 self._turn_to_exact(pair, is_last_level=limit < 1.25 * size)
@@ -161,15 +159,10 @@ class Trainer:
             pair.exact = sorted([*pair.exact, *fits], key=lambda machine: machine.C)
             pair.growing = [machine for machine in pair.growing if machine not in fits]
 
-    def _first_landmarks(self, size: int) -> Array:
-        """Draw half by weight and half evenly by class, so that a rare class is not missed."""
+    def _first_odds(self) -> Array:
+        """Go half by weight and half evenly by class, so that a rare class is not missed."""
         totals = np.bincount(self._labels, self._weights)
-        odds = self._weights * (1 / totals + 1 / totals.mean())[self._labels]
-        return draw(odds, size, self._rng)
-
-    def _extended(self, chosen: Array, odds: Array, size: int) -> Array:
-        others = np.delete(np.arange(len(odds)), chosen)
-        return np.concatenate([chosen, others[draw(odds[others], size - len(chosen), self._rng)]])
+        return self._weights * (1 / totals + 1 / totals.mean())[self._labels]
 
     def _train_level(self, candidates: Table, chosen: Array, judge: bool) -> Array:
         """Train the growing machines on the chosen landmarks; if asked, retire the sated ones.
@@ -219,7 +212,7 @@ class Trainer:
         for pair in pairs:
             size = len(pair.rows)
             n_inside = sum(machine.fit.n_inside if machine.fit else size for machine in pair.exact)
-            if shared is None and (size > self.budget.max_exact_rows() or 3 * n_inside < size):
+            if shared is None and (size > self.budget.max_exact_rows() or 5 * n_inside < size):
                 for machine in pair.exact:
                     self._solve_on_working_sets(pair, machine)
             else:
@@ -242,6 +235,7 @@ class Trainer:
         """Solve on the rows near the margin, and again until no other row violates it."""
         X, capacity = self._of_pair(self._X, pair), self.budget.max_exact_rows()
         slack, beta, tol = machine.slack, np.zeros(len(pair.rows)), 0.1
+        leeway = min(10 * self._tol, 0.1)  # a row left out with less slack hardly pulls
         for _ in range(_MAX_WORKING_SETS):
             urgency = np.where(beta != 0, np.inf, slack)
             rows = np.sort(np.argsort(-urgency)[: min(np.sum(urgency > -0.02), capacity)])
@@ -255,9 +249,9 @@ class Trainer:
             support = np.flatnonzero(beta)
             machine.landmarks, machine.coefficients = pair.rows[support], beta[support]
             similarity = Similarity.to(X[support], self._kernel)
-            sums = similarity.combine(X, beta[support, None], 10 * self._tol, self._n_threads)
+            sums = similarity.combine(X, beta[support, None], leeway, self._n_threads)
             slack = 1 - pair.signs * (sums[:, 0] + machine.intercept)
-            is_whole = np.delete(slack, rows).max(initial=0) <= 10 * self._tol
+            is_whole = np.delete(slack, rows).max(initial=0) <= leeway
             is_full = not is_whole and len(support) > 0.95 * capacity
             if (is_whole or is_full) and tol <= self._tol:
                 self._converged &= converged

@@ -26,7 +26,6 @@ from skshape.svm._folds import FoldResult, call_scorer, score_fold
 from skshape.svm._results import Grid, best_index, edges, tabulate
 from skshape.svm._svc import MEMORY_BUDGET, LandmarkSVC, warn_if_unconverged
 
-_FOLD_TOLERANCE = 10  # times tol: ranking candidates needs less precision than the final model
 _PASSED_ON = ("n_landmarks", "class_weight", "landmarks", "tol", "memory_budget", "max_memory")
 
 
@@ -71,7 +70,8 @@ class LandmarkSVCCV(ClassifierMixin, BaseEstimator):
     landmarks : str or array-like, default="margin"
         As in :class:`LandmarkSVC`.
     tol : float, default=1e-3
-        As in :class:`LandmarkSVC`. The folds are solved to ten times this.
+        As in :class:`LandmarkSVC`. The folds are solved to 10 times this, or up to 50 times
+        for large tables.
     memory_budget : float, default=2.0
         As in :class:`LandmarkSVC`, for each job.
     max_memory : float, default=8.0
@@ -260,7 +260,9 @@ class LandmarkSVCCV(ClassifierMixin, BaseEstimator):
                 )
         scorer = None if self.scoring is None else check_scoring(LandmarkSVC(), self.scoring)
         Cs = np.unique(grid["C"])
-        shared = {**parameters, "tol": _FOLD_TOLERANCE * self.tol, "n_jobs": 1}
+        # Ranking needs less precision than the final model, and less still as errors average out.
+        looseness = min(max(len(rows) / 100, 10), 50)
+        shared = {**parameters, "tol": looseness * self.tol, "n_jobs": 1}
         # The last gammas are usually the largest and the slowest, so they start first.
         jobs = [
             ({**shared, "gamma": gamma}, Cs, data, train, test, scorer, weighted)
