@@ -24,6 +24,8 @@ from skshape.inputs._collections import INPUTS, Samples, infer_input, is_frame, 
 from skshape.inputs._neighborhoods import Neighborhoods, distinct_rows
 from skshape.inputs._series import channel_names, frames_to_arrays, view_names
 
+_MAX_ALPHA_COLUMNS = 6
+
 
 class DiagramSource(BaseEstimator):
     """Learns what a sample is, and computes diagrams. Subclasses declare the parameters."""
@@ -60,6 +62,12 @@ class DiagramSource(BaseEstimator):
 
         samples, distinct = self._read(X, reset=True), None
         if self.input_ == "points":
+            n_columns = np.shape(samples)[1]
+            if filtration.name == "alpha" and n_columns > _MAX_ALPHA_COLUMNS:
+                raise ValueError(
+                    f"An alpha complex for each row needs at most {_MAX_ALPHA_COLUMNS} columns, as "
+                    f"its size doubles with each; X has {n_columns}. Use filtration='rips'."
+                )
             self.training_rows_, distinct = distinct_rows(np.asarray(samples, dtype=np.float64))
             self._neighborhoods = self._index(filtration.metric)
         elif filtration.name == "sublevel":

@@ -1,6 +1,6 @@
 """Tell what kind of samples ``X`` holds, and list them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -19,7 +19,7 @@ INPUTS = {
     "images": ("image", ("cubical",)),
     "distances": ("distance matrix", ("rips", "dtm")),
 }
-_SAMPLE_AXES = {"clouds": (2,), "series": (1, 2), "images": (2, 3), "distances": (2,)}
+_LEAST_AXES = {"clouds": 2, "series": 1, "images": 2, "distances": 2}
 _SAY_WHICH = "Say what a sample is with input=" + ", ".join(map(repr, INPUTS)) + "."
 
 
@@ -30,8 +30,8 @@ def is_frame(data: Any) -> bool:
 
 def unwrap(X: Any) -> Any:
     """Return a list where ``X`` holds one object a sample; leave tables of numbers as they are."""
-    if isinstance(X, list | tuple):
-        return list(X)
+    if isinstance(X, Iterator | Mapping | Set):
+        raise ValueError(f"X must hold its samples in order, as a list; got {type(X).__name__}.")
     if hasattr(X, "to_list"):  # a pandas or polars Series
         return X.to_list()
     if is_frame(X):
@@ -86,11 +86,11 @@ def infer_input(X: Any, metric: Any) -> str:
 def list_samples(X: Any, kind: str) -> Samples:
     """Return the unchecked samples of a collection."""
     samples = as_sequence(X)
-    n_axes, noun = _sample_axes(samples), INPUTS[kind][0]
-    if 0 < n_axes + 1 <= min(_SAMPLE_AXES[kind]) and not _all_empty(samples):
+    n_axes, noun, least = _sample_axes(samples), INPUTS[kind][0], _LEAST_AXES[kind]
+    if n_axes < least and not all(map(_is_empty, samples)):
         raise ValueError(
-            f"With input={kind!r}, X must be a collection, but {noun} 0 is {n_axes}-D. "
-            f"Pass a single {noun} as [X]."
+            f"With input={kind!r}, each entry of X is one {noun} and needs {least} or more axes; "
+            f"these have {n_axes}. Pass a single {noun} as [X], and reshape flattened ones."
         )
     return samples
 
@@ -146,14 +146,10 @@ def _is_empty(sample: Any) -> bool:
     return isinstance(sample, list | tuple) and not sample
 
 
-def _all_empty(samples: Samples) -> bool:
-    return all(map(_is_empty, samples))
-
-
 def _sample_axes(samples: Any) -> int:
-    """Count the axes of the first sample that shows them: an empty list could be anything."""
+    """Count the axes of the first sample that shows them: a gap or ``[]`` could be anything."""
     if isinstance(samples, list):
-        return next((_n_axes(sample) for sample in samples if not _is_empty(sample)), 0)
+        return next(filter(None, (_n_axes(s) for s in samples if not _is_empty(s))), 0)
     return max(_n_axes(samples) - 1, 0)
 
 

@@ -48,6 +48,8 @@ def _frame_to_array(frame: Any, channels: Sequence[str], name: str) -> Array:
 def as_channels(series: Any, n_channels: int, name: str) -> Array:
     """Return one series as a float64 array of shape ``(channels, time)``."""
     values = as_floats(series, name)
+    if not n_channels:
+        raise ValueError(f"{name} has no channels.")
     if values.ndim not in (1, 2) or len(np.atleast_2d(values)) != n_channels:
         raise ValueError(
             f"{name} has shape {values.shape}, but a series must have shape (time,) or "
@@ -65,9 +67,17 @@ def views(samples: Samples, n_channels: int) -> Iterator[Samples]:
     for channel in range(n_channels):
         if isinstance(samples, np.ndarray):
             values = np.ascontiguousarray(samples[:, channel])
-            differences = np.diff(values)
+            differences = _differences(values)
             yield from (values, -values, differences, -differences)
         else:
             rows = [series[channel] for series in samples]
-            for view in (rows, [row[1:] - row[:-1] for row in rows]):
+            for view in (rows, list(map(_differences, rows))):
                 yield from (view, [-row for row in view])
+
+
+def _differences(values: Array) -> Array:
+    with np.errstate(over="raise"):
+        try:
+            return values[..., 1:] - values[..., :-1]
+        except FloatingPointError as error:
+            raise ValueError("The steps of a series overflow. Rescale the data.") from error

@@ -19,6 +19,8 @@ Views: TypeAlias = Mapping[str, Sequence[PackedBars]]  # view name -> bars by di
 Scale: TypeAlias = dict[str, Any]  # what fit learns about one dimension of one view
 Scales: TypeAlias = dict[str, dict[int, Scale]]
 
+_MAX_SPAN = np.finfo(float).max / 4
+
 
 @dataclass(frozen=True)
 class Options:
@@ -187,6 +189,8 @@ def _range(reach: Array, trim: float, fallback: tuple[float, float]) -> tuple[fl
     n_trimmed = int(trim * len(reach))
     low = float(np.partition(reach[:, 0], n_trimmed)[n_trimmed])
     high = float(np.partition(reach[:, 1], -1 - n_trimmed)[-1 - n_trimmed])
+    if high - low > _MAX_SPAN:
+        raise ValueError(f"The bars span {low:g} to {high:g}, which overflows. Rescale the data.")
     if high - low > 1e-14 * abs(low):
         return low, high
     return low, low + max(fallback[1] - fallback[0], 1e-9 * abs(low))
@@ -241,7 +245,9 @@ def vectorize(views: Views, scales: Scales, options: Options, dtype: type) -> Ar
     for name, by_dimension in scales.items():
         starts = np.min([extents(packed)[:, 0] for packed in views[name]], axis=0)
         blocks.append([_Block(views[name], *item, starts) for item in by_dimension.items()])
-    rows = np.hstack([part.reshape(len(part), -1) for part in _parts(blocks, options)], dtype=float)
+    with np.errstate(over="ignore", invalid="ignore"):
+        parts = [part.reshape(len(part), -1) for part in _parts(blocks, options)]
+    rows = np.hstack(parts, dtype=float)
     if not np.isfinite(rows).all():  # bars near the largest float
         np.nan_to_num(rows, copy=False)
     if dtype is np.float32:

@@ -156,6 +156,7 @@ def test_unlisted_dimensions_are_empty_and_names_pass_through_a_pipeline():
         (np.ones((4, 3)), {}, "sample 0"),
         ([EMPTY, None], {}, "sample 1"),
         ([None], {}, "sample 0"),
+        ([[[[-1e308, 1e308]]]], {}, "overflows"),
         ([], {}, "no samples"),
         ([{"a": EMPTY}, {"b": EMPTY}], {}, "sample 1 has the views"),
         (persistence, {}, "X must be a list"),
