@@ -19,6 +19,7 @@ extensions = [
 exclude_patterns = ["_build", "_templates"]
 templates_path = ["_templates"]
 default_role = "literal"
+smartquotes = False  # they garble the quoted choices in parameter lists
 
 autodoc_typehints = "none"
 numpydoc_show_class_members = False
@@ -39,6 +40,7 @@ sphinx_gallery_conf = {
     "examples_dirs": "../examples",
     "gallery_dirs": "gallery",
     "within_subsection_order": ExplicitOrder([*(f"plot_{name}.py" for name in EXAMPLES), "*"]),
+    "capture_repr": (),
     "download_all_examples": False,
     "remove_config_comments": True,
     "write_computation_times": False,

@@ -36,7 +36,7 @@ for seed in range(4, 0, -1):
 # --------------
 # The rows lie on a bowl whose lowest point is the chosen row. The plane tilts to match.
 
-_ = LiftDisplay.from_estimator(model, X, y)
+LiftDisplay.from_estimator(model, X, y)
 
 # %%
 # The same bowl from above, and from the side, looking along the plane.
@@ -56,7 +56,7 @@ for label, color, marker in [("blob", "#0072B2", "o"), ("ring", "#E69F00", "^")]
     side.scatter(along[y == label], lifted[y == label, 2], s=16, color=color, marker=marker)
 ends = np.array([along.min(), along.max()])
 side.plot(ends, -(steepness * ends + intercept) / rise, color="#009E73")
-_ = side.set(title="From the side", xlabel="position along the plane's slope", ylabel="lift")
+side.set(title="From the side", xlabel="position along the plane's slope", ylabel="lift")
 
 # %%
 # The cut, back in the plane

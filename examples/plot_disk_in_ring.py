@@ -31,7 +31,7 @@ from skshape.plot import (
 # %%
 # The data
 # --------
-# The best that a line can do is to call everything "ring".
+# No line helps much, so a linear SVM calls every point "ring".
 
 X, codes = DiskRingGenerator(random_state=7).generate()
 y = np.array(["disk", "ring"])[codes]
@@ -41,7 +41,7 @@ fig, ax = plt.subplots(figsize=(5.2, 4.2), layout="constrained")
 for label, color, marker in [("disk", "#0072B2", "o"), ("ring", "#E69F00", "^")]:
     ax.scatter(*X[y == label].T, s=16, color=color, marker=marker, label=label)
 ax.set(aspect="equal", xlabel="x0", ylabel="x1", title=f"A line scores {linear.score(X, y):.2f}")
-_ = ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 # %%
 # Without labels: grow a complex
@@ -49,7 +49,7 @@ _ = ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
 # Join the points that lie within a distance, and let that distance grow. At 0.4 there are two
 # components and one hole. By 0.8 the disk has met the ring and filled it.
 
-_ = RipsComplexDisplay.from_points(X, [0.05, 0.15, 0.4, 0.8], y)
+RipsComplexDisplay.from_points(X, [0.05, 0.15, 0.4, 0.8], y)
 
 # %%
 # The diagram records when each component (H0) and hole (H1) is born and dies. One hole far outlives
@@ -72,7 +72,7 @@ for ax, title in zip(axes, ["Diagram", "Barcode", "The main hole's loop"], stric
 
 lifted = make_pipeline(RadialLift(center="origin"), LinearSVC(max_iter=10000)).fit(X, y)
 print("accuracy:", lifted.score(X, y), " coefficients:", lifted[-1].coef_[0].round(3))
-_ = LiftDisplay.from_estimator(lifted, X, y)
+LiftDisplay.from_estimator(lifted, X, y)
 
 # %%
 # An RBF kernel lifts the data implicitly. Its boundary is nearly a circle, inside the gap.
@@ -80,7 +80,7 @@ _ = LiftDisplay.from_estimator(lifted, X, y)
 # sphinx_gallery_thumbnail_number = 5
 svc = SVC(C=1, gamma=2).fit(X, y)
 display = BoundaryDisplay.from_estimator(svc, X, y)
-_ = display.ax_.set_title(f"SVC(C=1, gamma=2) scores {svc.score(X, y):.2f}")
+display.ax_.set_title(f"SVC(C=1, gamma=2) scores {svc.score(X, y):.2f}")
 
 # %%
 # The two methods compared
@@ -110,7 +110,7 @@ print(class_topology(X, y)[["label", "n_holes", "birth", "death", "filled_by", "
 # Diagrams are stable. A fresh sample has other noise, but its main hole finds a close partner.
 
 fresh = persistence(DiskRingGenerator(random_state=0).generate()[0])
-_ = MatchingDisplay.from_diagrams(diagrams[1], fresh[1], labels=["this sample", "a fresh one"])
+MatchingDisplay.from_diagrams(diagrams[1], fresh[1], labels=["this sample", "a fresh one"])
 
 # %%
 # Does the classifier have the data's shape?

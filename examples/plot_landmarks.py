@@ -41,7 +41,7 @@ predicted = cross_val_predict(model, X, y)
 print(classification_report(y, predicted))
 fig, ax = plt.subplots(figsize=(5, 4.2), layout="constrained")
 ConfusionMatrixDisplay.from_predictions(y, predicted, ax=ax, cmap="Blues", colorbar=False)
-_ = ax.set_title("Gaussian landmarks + LinearSVC")
+ax.set_title("Gaussian landmarks + LinearSVC")
 
 # %%
 # Too narrow a kernel overfits

@@ -29,7 +29,7 @@ left, right = fig.add_subplot(1, 2, 1, projection="3d"), fig.add_subplot(1, 2, 2
 LiftDisplay.from_estimator(bump, X, y, ax=left)
 BoundaryDisplay.from_estimator(rbf, X, y, ax=right)
 left.set_title(f"One bump and a plane: {bump.score(X, y):.2f}")
-_ = right.set_title(f"RBF SVC: {rbf.score(X, y):.2f}")
+right.set_title(f"RBF SVC: {rbf.score(X, y):.2f}")
 
 # %%
 # A cubic kernel

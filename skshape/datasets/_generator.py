@@ -55,7 +55,7 @@ class DiskRingGenerator(DensityMixin, BaseEstimator):
         The shares of the disk and of the ring.
     n_features_in_ : int
         Number of columns seen in :meth:`fit`.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if they were all strings.
 
     See Also

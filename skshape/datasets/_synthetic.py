@@ -80,7 +80,7 @@ def make_blob_and_ring(
     """Make a Gaussian blob inside a ring that it overlaps, away from the origin.
 
     Both are centred on (0.5, 0.5). The blob has standard deviation 0.2, and the ring's radius is
-    uniform between 0.4 and 0.6, so no classifier does better than about 0.93.
+    uniform between 0.4 and 0.6, so no classifier does better than about 0.94.
 
     Parameters
     ----------
