@@ -1,6 +1,6 @@
 """Measure how often the inspection tools see shape in noise, and how often they find it.
 
-Run ``python -m benchmarks.inspection [noise] [holes] [components] [time] [--trials N]``.
+Run ``python -m benchmarks.inspection [noise] [holes] [components] [voids] [time] [--trials N]``.
 Each table has the percentage of samples, at alpha=0.05.
 """
 
@@ -11,9 +11,11 @@ import numpy as np
 from sklearn.svm import SVC
 
 from benchmarks.timing import best_time, rst_table
+from skshape import persistence
 from skshape.datasets import make_disk_and_ring
 from skshape.inspection import class_topology, decision_topology, significant_holes
 from skshape.inspection._components import count_components
+from skshape.inspection._holes import hole_p_values
 
 SIZES = (60, 240, 960)
 SEED = 2027  # the tests' constants were chosen on other seeds
@@ -29,6 +31,11 @@ def ring(rng, n, noise, n_columns=2):
     X = rng.normal(0, noise, (n, n_columns))
     X[:, :2] += np.column_stack([np.cos(angles), np.sin(angles)])
     return X
+
+
+def sphere(rng, n, noise):
+    X = rng.normal(size=(n, 3))
+    return X / np.linalg.norm(X, axis=1, keepdims=True) + rng.normal(0, noise, (n, 3))
 
 
 def rings(rng, n, n_rings):
@@ -86,6 +93,18 @@ PIECES = {name: (draw, 1) for name, draw in ONE_PIECE.items()} | {
     "disk and ring": (disk_and_ring, 2),
     "three rings": (partial(rings, n_rings=3), 3),
 }
+VOIDS = {
+    "uniform": (NOISE["uniform, 3-D"], 0),
+    "Gaussian": (lambda rng, n: rng.normal(size=(n, 3)), 0),
+    "40 tight clusters": (partial(clusters, n_clusters=40, n_columns=3, spread=0.2), 0),
+    "sphere, noise 0.03": (partial(sphere, noise=0.03), 1),
+    "sphere, noise 0.15": (partial(sphere, noise=0.15), 1),
+}
+
+
+def count_voids(X):
+    diagram = persistence(X, max_dim=2)[2]
+    return (hole_p_values(diagram, 2) <= 0.05).sum()
 
 
 def count_holes(X):
@@ -104,17 +123,17 @@ def pieces(X):
     return count_components(np.unique(X, axis=0), 0.05)
 
 
-def rates(title, cases, counters, trials):
+def rates(title, cases, counters, trials, sizes=SIZES):
     """Tabulate how often each count is right; or, where there is nothing to find, wrong."""
     rows = []
     for name, (draw, truth) in cases.items():
         rows.append([name])
         for count in counters.values():
-            for n in SIZES:
+            for n in sizes:
                 rng = np.random.default_rng([SEED, n])
                 right = np.mean([count(draw(rng, n)) == truth for _ in range(trials)])
                 rows[-1].append(f"{100 * (right if truth else 1 - right):.1f}")
-    return rst_table([title, *(f"{name}{n}" for name in counters for n in SIZES)], rows)
+    return rst_table([title, *(f"{name}{n}" for name in counters for n in sizes)], rows)
 
 
 def times():
@@ -133,7 +152,9 @@ def times():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=["noise", "holes", "components", "time"])
+    parser.add_argument(
+        "tables", nargs="*", default=["noise", "holes", "components", "voids", "time"]
+    )
     parser.add_argument("--trials", type=int, default=200)
     options = parser.parse_args()
     no_holes = {name: (draw, 0) for name, draw in NOISE.items()}
@@ -142,6 +163,7 @@ if __name__ == "__main__":
         "noise": partial(rates, "any hole (%)", no_holes, {"": count_holes}, options.trials),
         "holes": partial(rates, "right count (%)", HOLES, both, options.trials),
         "components": partial(rates, "right count (%)", PIECES, {"": pieces}, options.trials),
+        "voids": partial(rates, "voids (%)", VOIDS, {"": count_voids}, options.trials, (60, 200)),
         "time": times,
     }
     for table in options.tables:

@@ -1,40 +1,47 @@
 """The shape of each class, and which class lies in another's hole."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
 
-from skshape._jit import read_only
-from skshape._limits import MAX_MEMORY, require_memory
-from skshape._validation import Array, Seed, check_generator, check_number
+from skshape._limits import MAX_MEMORY
+from skshape._validation import Array, Seed, check_generator
+from skshape.features._parameters import check_flag
 from skshape.homology import Diagrams, persistence
-from skshape.homology._points import rescaled
 from skshape.inspection._components import count_components
+from skshape.inspection._filling import death_among, require_matrix, rim_of_void
 from skshape.inspection._holes import check_alpha, hole_p_values, subsample
 from skshape.inspection._tables import read_labels, read_table
 
 MAX_POINTS = 2000
-_FILLED = 0.8  # one point in the middle of a round hole takes its death to 0.58 of what it was
-_HOLE_COLUMNS = ["hole", "birth", "death", "p_value", "filled_by", "filled_death"]
+_MAX_POINTS_FOR_VOIDS = 200
+_HOLE_COLUMNS = ["hole", "dimension", "birth", "death", "p_value", "filled_by", "filled_death"]
 
 
-class Shape(NamedTuple):
-    """What the tests find in one class. ``holes`` are rows of ``diagrams[1]``."""
+class Level(NamedTuple):
+    """One class's holes of one dimension. ``holes`` are the significant rows of the diagram."""
 
     points: Array
-    n_components: int
     diagrams: Diagrams
     p_values: Array
     holes: Array
+
+
+class Shape(NamedTuple):
+    """What the tests find in one class: ``levels[1]`` has its loops, ``levels[2]`` its voids."""
+
+    n_components: int
+    levels: dict[int, Level]
 
 
 def class_topology(
     X: ArrayLike,
     y: ArrayLike,
     *,
+    voids: bool | None = None,
     alpha: float = 0.05,
     max_points: int | None = MAX_POINTS,
     random_state: Seed = 0,
@@ -51,8 +58,11 @@ def class_topology(
         The rows, in any number of dimensions.
     y : array-like of shape (n_samples,)
         Their labels, of any type.
+    voids : bool, default=None
+        Look for voids, such as the inside of a sphere, as well as for loops; by default only
+        where ``X`` has three columns. They cost more, so at most 200 rows of a class are used.
     alpha : float, default=0.05
-        For each class, the accepted chance of a false hole, and of a false gap.
+        For each class, the accepted chance of a false gap, of a false loop and of a false void.
     max_points : int or None, default=2000
         A larger class is represented by a random subsample of this size.
     random_state : int, Generator or RandomState, default=0
@@ -67,10 +77,11 @@ def class_topology(
 
         - ``label``, ``n_samples``, ``n_components``, ``n_holes``: the class. Groups of fewer
           than five rows, or than 2% of the class, do not count as components.
-        - ``hole``, ``birth``, ``death``, ``p_value``: the hole's number and its bar in the class
-          alone, as :func:`significant_holes` finds it.
-        - ``filled_by``, ``filled_death``: the class whose rows make that loop die earliest, and
-          when. They are missing unless it takes at least a fifth off the death.
+        - ``hole``, ``dimension``, ``birth``, ``death``, ``p_value``: the hole's number, 1 for a
+          loop or 2 for a void, and its bar in the class alone.
+        - ``filled_by``, ``filled_death``: the class whose rows make that hole die earliest, and
+          when. They are missing unless the death falls by a fifth, or by both a tenth and twice
+          the birth: a second sample of the same ring brings it forward a little too.
 
     Examples
     --------
@@ -84,37 +95,30 @@ def class_topology(
     """
     points = read_table(X)
     codes, classes = read_labels(y, len(points))
-    shapes = class_shapes(points, codes, len(classes), alpha, max_points, random_state, max_memory)
+    voids = points.shape[1] == 3 if voids is None else check_flag("voids", voids)
+    options = (alpha, max_points, random_state, max_memory)
+    shapes = class_shapes(points, codes, len(classes), voids, *options)
 
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     for label, n_samples, shape in zip(classes, np.bincount(codes), shapes, strict=True):
-        head = (label, n_samples, shape.n_components, len(shape.holes))
-        if not len(shape.holes):
-            rows.append((*head, None, np.nan, np.nan, np.nan, None, np.nan))
-        for hole, bar in enumerate(shape.holes.tolist()):
-            (birth, death), loop = shape.diagrams[1][bar], shape.diagrams.cycle(bar)
-            filled_by, earliest = None, _FILLED * death
-            for other_label, other in zip(classes, shapes, strict=True):
-                if other is not shape:
-                    dies = _loop_death(
-                        shape.points, loop, birth, other.points, earliest, max_memory
-                    )
-                    if dies < earliest:
-                        filled_by, earliest = other_label, dies
-            filled_death = np.nan if filled_by is None else earliest
-            rows.append((*head, hole, birth, death, shape.p_values[bar], filled_by, filled_death))
+        others = [pair for pair in zip(classes, shapes, strict=True) if pair[1] is not shape]
+        holes = list(_describe_holes(shape, others, max_memory))
+        head = (label, n_samples, shape.n_components, len(holes))
+        rows += [(*head, number, *hole) for number, hole in enumerate(holes)]
+        if not holes:
+            rows.append((*head, None, None, np.nan, np.nan, np.nan, None, np.nan))
 
     names = ["label", "n_samples", "n_components", "n_holes", *_HOLE_COLUMNS]
-    columns: dict[str, Any] = dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
-    columns["hole"] = pd.Series(columns["hole"], dtype="Int64")
-    columns["filled_by"] = pd.Series(columns["filled_by"], dtype=object)
-    return pd.DataFrame(columns)
+    dtypes = {"hole": "Int64", "dimension": "Int64", "filled_by": object}
+    columns = zip(names, zip(*rows, strict=True), strict=True)
+    return pd.DataFrame({name: pd.Series(cells, dtype=dtypes.get(name)) for name, cells in columns})
 
 
 def class_shapes(
     points: Array,
     codes: Array,
     n_classes: int,
+    voids: bool,
     alpha: float,
     max_points: int | None,
     random_state: Seed,
@@ -123,43 +127,34 @@ def class_shapes(
     """Test the components and holes of each class."""
     alpha, rng = check_alpha(alpha), check_generator(random_state)
     samples = [subsample(points[codes == code], max_points, rng) for code in range(n_classes)]
-    _require_matrix(max(map(len, samples)), max_memory)
+    require_matrix(max(map(len, samples)), max_memory)
+
+    def level(sample: Array, dimension: int) -> Level:
+        diagrams = persistence(sample, dimension, max_memory=max_memory)
+        p_values = hole_p_values(diagrams[dimension], dimension)
+        return Level(sample, diagrams, p_values, np.flatnonzero(p_values <= alpha))
+
     shapes = []
     for sample in samples:
-        diagrams = persistence(sample, max_memory=max_memory)
-        p_values = hole_p_values(diagrams[1])
-        holes = np.flatnonzero(p_values <= alpha)
-        shapes.append(Shape(sample, count_components(sample, alpha), diagrams, p_values, holes))
+        levels = {1: level(sample, 1)}
+        if voids:
+            levels[2] = level(subsample(sample, _MAX_POINTS_FOR_VOIDS, rng), 2)
+        shapes.append(Shape(count_components(sample, alpha), levels))
     return shapes
 
 
-def _require_matrix(n_points: int, max_memory: float) -> None:
-    limit = check_number("max_memory", max_memory, allow_inf=True)
-    require_memory(8.0 * n_points**2, limit, f"Comparing {n_points:,} rows", "Lower max_points")
-
-
-def _loop_death(
-    points: Array, loop: Array, birth: float, others: Array, limit: float, max_memory: float
-) -> float:
-    """Return the scale at which a loop of ``points`` dies among ``others``; inf past ``limit``.
-
-    Bars alone cannot say which is this loop's. So add one vertex that cones the loop off from
-    its birth: the Betti curve then drops for exactly as long as the loop had lived.
-    """
-    _require_matrix(len(points) + len(others), max_memory)
-    both, unit = rescaled(read_only(np.vstack([points, others])))
-    if cdist(both[: len(points)], both[len(points) :]).min() * unit >= limit:
-        return np.inf
-    vertices = np.vstack([both, both[:1]])
-    distances = cdist(vertices, vertices)
-    distances[-1, :-1] = distances[:-1, -1] = np.inf
-    options: dict[str, Any] = {"metric": "precomputed", "threshold": limit / unit}
-    plain = persistence(distances, max_memory=max_memory, **options)[1]
-    distances[-1, loop] = distances[loop, -1] = distances[loop, np.roll(loop, 1)].max()
-    coned = persistence(distances, max_memory=max_memory, **options)[1]
-
-    # Each scale's change in the difference between the two Betti curves.
-    scales, positions = np.unique(np.vstack([plain, coned]).ravel(), return_inverse=True)
-    signs = np.repeat([[1, -1], [-1, 1]], [len(plain), len(coned)], axis=0).ravel()
-    changes = scales[np.bincount(positions, signs, len(scales)) != 0]
-    return float(changes[-1] * unit) if len(changes) else float(birth)
+def _describe_holes(
+    shape: Shape, others: list[tuple[Any, Shape]], max_memory: float
+) -> Iterator[tuple[Any, ...]]:
+    for dimension, (points, diagrams, p_values, holes) in shape.levels.items():
+        for bar in holes.tolist():
+            birth, death = diagrams[dimension][bar]
+            rim = diagrams.cycle(bar) if dimension == 1 else rim_of_void(points, birth)
+            filled_by, earliest = None, death - np.clip(2 * birth, death / 10, death / 5)
+            for label, other in others:
+                filler = other.levels[dimension].points
+                dies = death_among(points, filler, rim, dimension, birth, earliest, max_memory)
+                if dies < earliest:
+                    filled_by, earliest = label, dies
+            filled_death = np.nan if filled_by is None else earliest
+            yield dimension, birth, death, p_values[bar], filled_by, filled_death

@@ -63,8 +63,8 @@ def decision_topology(
 
         - ``n_components``, ``n_holes``: of the region predicted as that class. With three
           columns, holes are tunnels and ``n_voids`` counts the enclosed cavities.
-        - ``data_components``, ``data_holes``: of that class's rows, as :func:`class_topology`
-          counts them.
+        - ``data_components``, ``data_holes`` and, with three columns, ``data_voids``: of that
+          class's rows, as :func:`class_topology` finds them.
         - ``share``: the part of the box that the region covers.
 
     Examples
@@ -96,7 +96,8 @@ def decision_topology(
         raise ValueError(f"y has the labels {labels[:9]}, but the estimator has {list(classes)}.")
     classes = pd.Index([*classes, *labels], name="label").unique()
     codes = classes.get_indexer(pd.Index(labels))[codes]
-    data = class_shapes(points, codes, len(classes), alpha, max_points, random_state, max_memory)
+    options = (alpha, max_points, random_state, max_memory)
+    data = class_shapes(points, codes, len(classes), len(axes) == 3, *options)
 
     grid = classes.get_indexer(on_grid).reshape(shape)
     witnessed = _mark_rows(grid, axes, points, classes.get_indexer(predicted))
@@ -106,7 +107,8 @@ def decision_topology(
         columns=["n_components", "n_holes", "n_voids"][: len(axes)],
     )
     frame["data_components"] = [found.n_components for found in data]
-    frame["data_holes"] = [len(found.holes) for found in data]
+    for dimension, name in enumerate(["data_holes", "data_voids"][: len(axes) - 1], 1):
+        frame[name] = [len(found.levels[dimension].holes) for found in data]
     frame["share"] = np.bincount(grid.ravel(), minlength=len(classes)) / grid.size
     return frame
 

@@ -11,10 +11,11 @@ from skshape.homology import Filtration, check_sample, persistence
 from skshape.homology._filtration import Metric
 
 # In noise, log(death / birth) ** _SHAPE has a tail no heavier than an exponential's. Its scale is
-# largest in the plane. All three are set by simulation: see benchmarks/inspection.py.
+# largest for loops in the plane and voids in space. All are set by simulation: see
+# benchmarks/inspection.py.
 _SHAPE = 1.25
-_PLANAR_SCALE = 0.17
-_PRIOR_BARS = 20  # the planar scale weighs as much as so many observed bars
+_LARGEST_SCALE = {1: 0.17, 2: 0.06}
+_PRIOR_BARS = 20  # that scale weighs as much as so many observed bars
 
 
 def significant_holes(
@@ -106,11 +107,11 @@ def subsample(points: Array, max_points: int | None, rng: np.random.Generator) -
     return points[np.sort(rng.choice(len(points), max_points, replace=False))]
 
 
-def hole_p_values(bars: Array) -> Array:
-    """Return the p-value of each finite H1 bar, adjusted for the number of its rivals."""
+def hole_p_values(bars: Array, dimension: int = 1) -> Array:
+    """Return the p-value of each finite bar, adjusted for the number of its rivals."""
     if not len(bars):
         return np.empty(0)
-    births, deaths = bars.T
+    (births, deaths), largest = bars.T, _LARGEST_SCALE[dimension]
     with np.errstate(divide="ignore"):  # only a matrix that is no metric has births at zero
         scores = np.minimum(np.log(deaths) - np.log(births), 100) ** _SHAPE
 
@@ -124,9 +125,7 @@ def hole_p_values(bars: Array) -> Array:
     # Noise in many dimensions has smaller ratios. Believe that only where both the rivals and
     # the whole diagram show it: clusters differ from their insides, and a gap from its shores.
     def scale(total: Any, count: Any) -> Array:
-        return np.asarray(
-            (total - scores + _PRIOR_BARS * _PLANAR_SCALE) / (count - 1 + _PRIOR_BARS)
-        )
+        return np.asarray((total - scores + _PRIOR_BARS * largest) / (count - 1 + _PRIOR_BARS))
 
     scales = np.maximum(scale(rivals_total, n_rivals), scale(scores.sum(), len(bars)))
-    return np.minimum(n_rivals * np.exp(-scores / np.minimum(scales, _PLANAR_SCALE)), 1.0)
+    return np.minimum(n_rivals * np.exp(-scores / np.minimum(scales, largest)), 1.0)

@@ -3,7 +3,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from pandas.testing import assert_frame_equal
-from sklearn.datasets import make_blobs
+from sklearn.datasets import make_blobs, make_circles
 
 from skshape import persistence
 from skshape.datasets import make_disk_and_ring
@@ -60,6 +60,25 @@ def test_the_fillers_own_hole_is_not_mistaken_for_the_loop():
     frame = topology_of(a=RING, b=other)
     assert frame["filled_by"].tolist() == ["b", None]
     assert frame["filled_death"][0] == pytest.approx(0.645, abs=5e-4)
+
+
+def test_a_ring_encloses_a_slightly_smaller_one():
+    frame = class_topology(*make_circles(200, factor=0.8, noise=0.02, random_state=0))
+    assert frame["filled_by"].tolist() == [1, None]
+
+
+def test_a_sphere_encloses_a_ball():
+    rng = np.random.default_rng(0)
+    sphere = rng.normal(size=(100, 3))
+    sphere /= np.linalg.norm(sphere, axis=1, keepdims=True)
+    ball, aside = rng.normal(0, 0.1, (20, 3)), np.array([6, 0, 0])
+    frame = topology_of(ball=ball, spheres=np.vstack([sphere, 1.5 * sphere + aside]))
+    assert frame["n_holes"].tolist() == [0, 2, 2]
+    assert frame["dimension"][1:].tolist() == [2, 2]
+    assert frame["filled_by"].tolist() == [None, None, "ball"]
+    together = persistence(np.vstack([ball, sphere]), max_dim=2)[2]
+    assert frame["filled_death"][2] == pytest.approx(together[:, 1].max())
+    assert class_topology(sphere, np.zeros(100), voids=False)["n_holes"].tolist() == [0]
 
 
 def test_any_dimension():

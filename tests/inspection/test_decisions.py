@@ -32,8 +32,10 @@ class Rule(ClassifierMixin, BaseEstimator):
 
 
 def regions_of(rule, n_columns):
-    points = np.random.default_rng(0).uniform(-1, 1, (200, n_columns))
-    return decision_topology(Rule(rule).fit(), points).sort_index().filter(regex="^n_")
+    points = np.random.default_rng(0).uniform(-1, 1, (60, n_columns))
+    return (
+        decision_topology(Rule(rule).fit(), points, resolution=48).sort_index().filter(regex="^n_")
+    )
 
 
 @pytest.mark.parametrize("model", [SVC(gamma=2), make_pipeline(RadialLift(), LinearSVC())])

@@ -1,0 +1,65 @@
+"""When one class's hole dies once another class is added."""
+
+from collections import Counter
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
+
+from skshape._jit import read_only
+from skshape._limits import require_memory
+from skshape._validation import Array, check_number
+from skshape.homology import persistence
+from skshape.homology._points import rescaled
+
+_ROUNDING = 1 + 1e-9  # between the engines' distances and scipy's
+
+
+def require_matrix(n_points: int, max_memory: float) -> None:
+    """Refuse a distance matrix that cannot fit."""
+    limit = check_number("max_memory", max_memory, allow_inf=True)
+    require_memory(8.0 * n_points**2, limit, f"Comparing {n_points:,} rows", "Lower max_points")
+
+
+def rim_of_void(points: Array, birth: float) -> Array:
+    """Return the rows that are connected, at a void's birth, to the edge that closes it."""
+    scaled, unit = rescaled(read_only(points))
+    distances = cdist(scaled, scaled)
+    _, pieces = connected_components(distances <= birth / unit * _ROUNDING, directed=False)
+    row = np.abs(distances - birth / unit).min(axis=1).argmin()
+    return np.flatnonzero(pieces == pieces[row])
+
+
+def death_among(
+    points: Array,
+    others: Array,
+    rim: Array,
+    dimension: int,
+    birth: float,
+    limit: float,
+    max_memory: float,
+) -> float:
+    """Return the scale at which the hole that ``points[rim]`` surround dies among ``others``.
+
+    Past ``limit`` it may be given as infinite. Bars alone cannot say which is this hole's. So add
+    one vertex that cones the rim off from the birth: that takes this hole's death off the list.
+    """
+    require_matrix(len(points) + len(others), max_memory)
+    both, unit = rescaled(read_only(np.vstack([points, others])))
+    if cdist(both[: len(points)], both[len(points) :]).min() * unit >= limit:
+        return np.inf
+    vertices = np.vstack([both, both[:1]])
+    distances = cdist(vertices, vertices)
+
+    def deaths() -> Counter[float]:
+        # A cone on a rim with loops of its own makes voids, and these must die to be told apart.
+        threshold = limit / unit if dimension == 1 else np.inf
+        diagrams = persistence(
+            distances, dimension, metric="precomputed", threshold=threshold, max_memory=max_memory
+        )
+        return Counter(diagrams[dimension][:, 1].tolist())
+
+    distances[-1, :-1] = distances[:-1, -1] = distances.max()
+    plain = deaths()
+    distances[-1, rim] = distances[rim, -1] = birth / unit * _ROUNDING
+    return float(max(birth, max(plain - deaths(), default=0.0) * unit))
