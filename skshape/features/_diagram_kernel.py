@@ -206,7 +206,7 @@ default="sliced_wasserstein"
         check_is_fitted(self)
         blocks, scales = list(_finite_bars(self._reader._read(X), self._reader)), self._scales()
         n_entries = (len(blocks[0].offsets) - 1) * self.n_samples_fit_
-        self._require_room(blocks, scales, np.size(scales[0].get("knots")), n_entries)
+        self._require_room(blocks, scales, np.size(scales[0].get("knots", 0)), n_entries)
         return self._matrix(self._embed_batches(blocks, scales))
 
     def _scales(self) -> list[Scale]:
