@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -63,30 +64,29 @@ def as_clouds(
     import pandas as pd
 
     frame = _as_pandas(frame)
-    keys = [_complete_column(frame, name, "by") for name in _names(frame, by, "by")]
+    keys = [_column(frame, name, "by") for name in _names(frame, by, "by")]
     if coords is None:
         coords = _other_columns(frame, [*(key.name for key in keys), label])
     columns = [_column(frame, name, "coords") for name in _names(frame, coords, "coords")]
 
     cloud_of_row = _number_clouds(keys)
     order = np.argsort(cloud_of_row, kind="stable")
-    starts = np.flatnonzero(np.diff(cloud_of_row[order], prepend=-1))
+    sizes = np.bincount(cloud_of_row)
+    starts = np.cumsum(sizes) - sizes
     first_rows = order[starts]
     ids = [pd.Index(key.iloc[first_rows], tupleize_cols=False) for key in keys]
     index = ids[0] if len(ids) == 1 else pd.MultiIndex.from_arrays(ids)
 
-    points = np.column_stack([_coordinates(column, keys) for column in columns])
-    clouds = np.empty(len(starts), dtype=object)
-    for position, cloud in enumerate(np.split(points[order], starts[1:])):
-        clouds[position] = cloud
+    points = np.column_stack([_coordinates(column, keys) for column in columns]).take(order, axis=0)
+    spans = pairwise([*starts.tolist(), len(points)])
+    clouds = np.fromiter((points[start:stop] for start, stop in spans), object, len(starts))
 
     y = None
     if label is not None:
-        labels = _complete_column(frame, label, "label", keys)
-        codes = pd.factorize(labels)[0]
-        first_of_row = first_rows[cloud_of_row]
-        for row in np.flatnonzero(codes != codes[first_of_row])[:1]:
-            first, second = labels.iloc[[first_of_row[row], row]].tolist()
+        labels = _column(frame, label, "label")
+        codes = _number_values(labels, keys)
+        for row in np.flatnonzero(codes != codes[first_rows].take(cloud_of_row))[:1]:
+            first, second = labels.iloc[[first_rows[cloud_of_row[row]], row]].tolist()
             raise ValueError(
                 f"A cloud has two labels in column {label!r}: {first!r}, and {second!r} at "
                 f"{_place(labels, row, keys)}. If ids repeat across classes, add {label!r} to by."
@@ -154,20 +154,24 @@ def _place(column: pd.Series, row: int, keys: list[pd.Series] | None) -> str:
     return f"{place}, in cloud " + ", ".join(repr(key.iloc[[row]].tolist()[0]) for key in keys)
 
 
-def _complete_column(
-    frame: pd.DataFrame, name: Hashable, argument: str, keys: list[pd.Series] | None = None
-) -> pd.Series:
-    """Return a column of ids or labels, with no gaps and no values told apart only by spaces."""
-    column = _column(frame, name, argument)
-    _refuse_missing(column, keys)
+def _number_values(column: pd.Series, keys: list[pd.Series] | None = None) -> Array:
+    """Number ids or labels in sorted order. Refuse gaps, and values told apart only by spaces."""
+    codes, values = column.factorize()
+    if codes.min() < 0:
+        _refuse_missing(column, keys)
     spellings: dict[str, str] = {}
-    for value in column.unique() if column.dtype.kind == "O" else ():
+    for value in values.tolist() if column.dtype.kind == "O" else ():
         if isinstance(value, str) and spellings.setdefault(value.strip(), value) != value:
             raise ValueError(
-                f"Column {name!r} has both {spellings[value.strip()]!r} and {value!r}, which "
-                "differ only by spaces. Strip them with .str.strip(), or rename one."
+                f"Column {column.name!r} has both {spellings[value.strip()]!r} and {value!r}, "
+                "which differ only by spaces. Strip them with .str.strip(), or rename one."
             )
-    return column
+    try:
+        order = values.argsort()
+    except TypeError:  # values of mixed types have no order of their own
+        order = np.argsort([f"{type(value).__name__} {value!r}" for value in values])
+    # NumPy sorts narrow integers in linear time.
+    return np.argsort(order).astype(np.min_scalar_type(len(values))).take(codes)
 
 
 def _refuse_missing(column: pd.Series, keys: list[pd.Series] | None) -> None:
@@ -184,14 +188,10 @@ def _number_clouds(keys: list[pd.Series]) -> Array:
     """Number each row's cloud by sorted id, so that the table's order does not matter."""
     import pandas as pd
 
-    numbers = np.zeros(len(keys[0]), dtype=np.int64)
-    for key in keys:
-        codes, ids = pd.factorize(key)
-        try:
-            order = ids.argsort()
-        except TypeError:  # ids of mixed types have no order of their own
-            order = np.argsort([f"{type(value).__name__} {value!r}" for value in ids])
-        numbers = pd.factorize(numbers * len(ids) + np.argsort(order)[codes], sort=True)[0]
+    numbers = _number_values(keys[0])
+    for key in keys[1:]:
+        pairs = numbers.astype(np.int64) * len(key) + _number_values(key)
+        numbers = pd.factorize(pairs, sort=True)[0]
     return numbers
 
 
