@@ -56,6 +56,10 @@ report("RadialLift + LinearSVC", f"{lifted.score(X, y):.2f}, coefficients ({weig
 svc = SVC(C=1, gamma=2).fit(X, y)
 supports = "{} and {} support vectors".format(*svc.n_support_)
 report("SVC(C=1, gamma=2)", f"{svc.score(X, y):.2f}, with {supports}")
+radii, angles = np.linspace(0, 1, 101), np.linspace(0, 2 * np.pi, 24)
+rays = [np.outer(radii, [np.cos(angle), np.sin(angle)]) for angle in angles]
+crossings = [radii[svc.predict(ray).argmax()] for ray in rays]
+report("its boundary", f"a circle of radius {min(crossings):.2f} to {max(crossings):.2f}")
 
 shuffled = np.random.default_rng(0).permutation(y)
 report("labels shuffled: the diagram", "unchanged, as it never sees them")
