@@ -15,6 +15,7 @@ from skshape.kernels._whitening import damped_cholesky
 
 _NEAR = 0.1  # rows this far outside the margin may yet enter it
 _MAX_ROUNDS = 2000
+_OVERHEAD = 300_000  # the values that could be read in the time of one round's Python
 _VALUES_PER_CALL = 2**32  # keeps each compiled call short, so that Ctrl-C is answered
 
 
@@ -38,6 +39,7 @@ class DualSolver:
         ridge = np.maximum(1 / (2 * C * self._weights), self._min_ridge)
         signs, beta = self._signs, self.beta
         n, work = len(beta), 0.0
+        tol *= np.clip((1 / ridge).sum() / 100, 1e-6, 1)  # a tiny C makes all scores tiny
         for n_rounds in range(_MAX_ROUNDS):
             slack = 1 - signs * (self._sums + self.intercept)
             errors = abs(np.maximum(slack, 0) - signs * ridge * beta)
@@ -45,30 +47,33 @@ class DualSolver:
                 return True
             near = np.flatnonzero((beta != 0) | (slack > -_NEAR))
             size = len(near)
-            patience = size**3 / 10 + 1e5  # the values read in the time of a few Newton steps
-            if work > patience and size <= self._max_part:
+            # Turn to Newton once the descent has read as many values as its steps would cost.
+            if work > size**3 / 10 + _OVERHEAD and size <= self._max_part:
                 return self._newton(ridge, tol)
             # Copying a part out costs several sweeps, so it pays only once many seem needed.
-            if n_rounds == 0 or size > min(min(0.25 + 0.15 * n_rounds, 0.8) * n, self._max_part):
-                rows, kernel, max_sweeps = np.arange(n), self._K, min(3**n_rounds + 1, 20)
-            else:  # the kernel of the rows near the margin is quicker to read
-                rows, kernel = near, self._part(near)
-                max_sweeps = size // 10 + 5
-            max_sweeps = min(max_sweeps, 1 + _VALUES_PER_CALL // (len(rows) ** 2 + 1))
-            part, sums = beta[rows], self._sums[rows]
-            self.intercept, n_updates = descend(
-                kernel, signs[rows], ridge[rows], part, sums, self.intercept,
-                max(0.7 * tol, 0.1 * errors.max()), max_sweeps, n_rounds,
-            )  # fmt: skip
-            work += (n_updates + 1) * len(rows)
-            if len(rows) == n:
-                beta[:], self._sums = part, sums
+            if n_rounds and size <= min(min(0.25 + 0.15 * n_rounds, 0.8) * n, self._max_part):
+                rows, n_sweeps = near, size // 10 + 5
             else:
-                change = np.zeros(n)
-                change[rows] = part - beta[rows]
-                beta[rows] = part
-                self._sums += self._product(change)
+                rows, n_sweeps = np.arange(n), min(3**n_rounds + 1, 20)
+            goal = 0.7 * tol if n**2 < _OVERHEAD else max(0.7 * tol, 0.1 * errors.max())
+            work += _OVERHEAD + self._descend(rows, ridge, goal, n_sweeps, seed=n_rounds)
         return False
+
+    def _descend(self, rows: Array, ridge: Array, tol: float, n_sweeps: int, seed: int) -> int:
+        """Sweep these rows, and return how many values of the kernel that read."""
+        is_part, cost = len(rows) < len(self.beta), len(rows) ** 2 + 1000
+        n_sweeps = min(max(n_sweeps, _OVERHEAD // cost), 1 + _VALUES_PER_CALL // cost)
+        beta, sums = self.beta[rows], self._sums[rows]
+        kernel = self._part(rows) if is_part else self._K
+        self.intercept, n_updates = descend(
+            kernel, self._signs[rows], ridge[rows], beta, sums, self.intercept, tol, n_sweeps, seed
+        )
+        if is_part:
+            change = np.zeros_like(self.beta)
+            change[rows] = beta - self.beta[rows]
+            sums = self._sums + self._product(change)
+        self.beta[rows], self._sums = beta, sums
+        return n_updates * len(rows)
 
     def _newton(self, ridge: Array, tol: float) -> bool:
         signs, beta = self._signs, self.beta

@@ -7,6 +7,7 @@ from time import perf_counter
 from typing import Any, Self
 
 import numpy as np
+from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import check_scoring
@@ -284,6 +285,8 @@ class LandmarkSVCCV(ClassifierMixin, BaseEstimator):
         return [done[at : at + len(splits)] for at in range(0, len(done), len(splits))][::-1]
 
     def _n_workers(self, n_rows: int) -> int:
+        if self.n_jobs is None and n_rows < 300:  # threads would only queue for the GIL
+            return effective_n_jobs(None)
         n_bytes = min(16 * n_rows**2, self.memory_budget * GIB)
         if not isinstance(self.n_landmarks, str):
             n_landmarks = min(check_integer("n_landmarks", self.n_landmarks, 1), n_rows)

@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
@@ -224,16 +223,11 @@ class LandmarkSVC(ClassifierMixin, BaseEstimator):
         table = check_table(self, X, reset=False)
         similarity, n_threads = Similarity(**self._similarity), count_threads(self.n_jobs)
         # Many classes have very many pairs, so only a batch of their scores is held at a time.
-        return np.concatenate(
-            [
-                decisions(
-                    similarity.combine(table[rows], self.dual_coef_.T, 0, n_threads)
-                    + self.intercept_,
-                    len(self.classes_),
-                )
-                for rows in row_blocks(table.shape[0], len(self.intercept_) // 32, min_rows=512)
-            ]
-        )
+        parts = []
+        for rows in row_blocks(table.shape[0], len(self.intercept_) // 32, min_rows=512):
+            sums = similarity.combine(table[rows], self.dual_coef_.T, n_threads=n_threads)
+            parts.append(decisions(sums + self.intercept_, len(self.classes_)))
+        return np.concatenate(parts)
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the label of each row.
@@ -261,12 +255,14 @@ def decisions(scores: Array, n_classes: int) -> Array:
     """Turn the scores of all pairs of classes into the output of ``decision_function``."""
     if n_classes == 2:
         return scores[:, 0]
-    n_pairs = scores.shape[1]
-    sides = np.column_stack(np.triu_indices(n_classes, 1)).ravel()
-    incidence = csr_array((np.tile([-1.0, 1.0], n_pairs), sides, 2 * np.arange(n_pairs + 1)))
-    votes = (np.where(scores > 0, 1.0, -1.0) @ incidence + n_classes - 1) / 2
-    confidence = scores @ incidence
-    return votes + confidence / (3 * (abs(confidence) + 1))
+    votes, confidence = np.zeros((2, n_classes, len(scores)))
+    ends = np.cumsum(np.arange(n_classes - 1, 1, -1))
+    for first, duels in enumerate(np.split(np.ascontiguousarray(scores.T), ends)):
+        votes[first] += (duels <= 0).sum(axis=0)
+        votes[first + 1 :] += duels > 0
+        confidence[first] -= duels.sum(axis=0)
+        confidence[first + 1 :] += duels
+    return np.ascontiguousarray((votes + confidence / (3 * (abs(confidence) + 1))).T)
 
 
 def warn_if_unconverged(converged: bool) -> None:
