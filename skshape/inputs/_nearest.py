@@ -29,13 +29,13 @@ def choose_search(rows: Array, metric: Any) -> Search:
     if n_columns <= 4:
         return TreeSearch(rows, order)
     exhaustive = ProductSearch(rows) if order == 2 else TableSearch(rows, metric)
-    # A tree's work doubles with each dimension that the rows really fill (Levina and Bickel's
-    # estimate), whatever the number of columns.
-    distances, _ = exhaustive(rows[:: n_rows // _N_PROBES], _N_PROBE_NEIGHBORS + 1)
+    # A tree's work doubles with each dimension that the rows really fill, by Levina and Bickel's
+    # estimate.
+    distances, _ = exhaustive(rows[:: n_rows // _N_PROBES].copy(), _N_PROBE_NEIGHBORS + 1)
     with np.errstate(divide="ignore", invalid="ignore"):
         dimension = 1 / np.log(distances[:, -1:] / distances[:, 1:-1]).mean()
     # Both costs are measured nanoseconds a query.
-    tree_cost = 150 * n_columns * 2 ** min(dimension, 60)
+    tree_cost = 3000 + 9 * n_columns**2 * 2 ** min(dimension, 60)
     other_cost = 6000 + n_rows * (0.35 + n_columns / 80 if order == 2 else 6 + n_columns)
     return TreeSearch(rows, order) if tree_cost < other_cost else exhaustive
 
@@ -44,7 +44,7 @@ class TreeSearch:
     """A k-d tree, for rows that fill few dimensions."""
 
     def __init__(self, rows: Array, order: float):
-        self.tree, self.order = KDTree(rows, leafsize=24, balanced_tree=False), order
+        self.tree, self.order = KDTree(rows, leafsize=32, balanced_tree=False), order
 
     def __call__(self, queries: Array, count: int) -> tuple[Array, Array]:
         distances, indices = self.tree.query(queries, count, p=self.order)
@@ -152,7 +152,7 @@ def _keep_nearest(
                 j += 1
 
 
-@compiled(fastmath={"reassoc"}, _nrt=False)
+@compiled(fastmath={"reassoc"}, no_cpython_wrapper=True, _nrt=False)
 def _squared_distance(a: Array, b: Array) -> float:
     total = 0.0
     for k in range(len(a)):

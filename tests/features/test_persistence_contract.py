@@ -135,6 +135,7 @@ def test_vectorising_in_batches_changes_nothing():
     assert_array_equal(shape.transform(bars)[[7, 39]], shape.transform(bars[[7, 39]]))
 
 
+@pytest.mark.slow
 def test_process_workers_give_the_same_rows():
     rng = np.random.default_rng(0)
     for X in (rng.random((300, 20)), clouds(rng)):
