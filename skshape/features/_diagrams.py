@@ -83,7 +83,7 @@ class PersistenceDiagrams(TransformerMixin, DiagramSource, auto_wrap_output_keys
         The views of a sample; ``[""]`` but for sublevel sets of series.
     delay_lag_ : int
         The lag, for ``"delay"``.
-    training_rows_ : ndarray of shape (n_distinct_rows, n_features_in_)
+    training_rows_ : ndarray of shape (n_distinct_rows, n_features)
         For ``"points"``, the rows among which neighbours are found.
     n_features_in_ : int
         For ``"points"``, the number of columns.

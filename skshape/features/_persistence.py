@@ -102,7 +102,7 @@ class PersistenceFeatures(DiagramVectors, DiagramSource):
         The largest of :meth:`error_bounds` among the samples that the scales came from.
     delay_lag_ : int
         The lag, for ``"delay"``.
-    training_rows_ : ndarray of shape (n_distinct_rows, n_features_in_)
+    training_rows_ : ndarray of shape (n_distinct_rows, n_features)
         For ``"points"``, the rows among which neighbours are found.
     n_features_in_ : int
         For ``"points"``, the number of columns.

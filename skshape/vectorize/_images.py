@@ -34,7 +34,7 @@ def persistence_images(
 
     Returns
     -------
-    ndarray of shape (n_diagrams, *shape)
+    ndarray of shape (n_diagrams, n_lifetimes, n_births)
         Lifetime grows with the row and birth with the column: draw with ``origin="lower"``.
 
     Examples
