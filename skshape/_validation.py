@@ -11,6 +11,9 @@ from scipy.sparse import issparse
 Array: TypeAlias = NDArray[Any]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
+# The plain types come first, as the abstract ones are slow to test.
+_WHOLE, _REAL = (int, Integral), (float, Real)
+
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
     """Return ``value`` if it is one of the named choices."""
@@ -21,7 +24,7 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
 
 def check_integer(name: str, value: Any, minimum: int = 0) -> int:
     """Return ``value`` as an int if it is a whole number of at least ``minimum``."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+    if isinstance(value, bool) or not isinstance(value, _WHOLE) or int(value) < minimum:
         raise ValueError(f"{name} must be an integer of at least {minimum}; got {value!r}.")
     return int(value)
 
@@ -30,7 +33,7 @@ def check_number(
     name: str, value: Any, *, allow_zero: bool = False, allow_inf: bool = False
 ) -> float:
     """Return ``value`` as a float if it is positive and finite, or as the flags allow."""
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if isinstance(value, _REAL) and not isinstance(value, bool):
         number = float(value)
         if (number > 0 or (allow_zero and number == 0)) and (allow_inf or number < np.inf):
             return number
@@ -94,7 +97,7 @@ def as_floats(data: Any, name: str) -> Array:
 def check_finite(array: Array, name: str) -> None:
     """Raise a ValueError that says where the first NaN or infinity is."""
     finite = np.isfinite(array)
-    if not finite.all():
+    if np.count_nonzero(finite) < finite.size:
         where = np.argwhere(~finite)[0].tolist()
         cause = "NaN (a missing value)" if np.isnan(array[tuple(where)]) else "infinity"
         raise ValueError(f"{name} contains {cause} at position {where}.")
