@@ -6,6 +6,7 @@ Each library meets each input in a process of its own, on one thread. Linux only
 """
 
 import argparse
+import ctypes
 import multiprocessing
 import resource
 from importlib import import_module
@@ -14,6 +15,7 @@ from pathlib import Path
 from time import process_time
 
 import numpy as np
+from scipy.sparse import issparse
 from scipy.spatial.distance import pdist
 
 from benchmarks.persistence_inputs import GROUPS
@@ -83,6 +85,8 @@ PEERS = {
 
 
 def takes(name, case):
+    if issparse(case.X):
+        return name in ("ripser", "giotto-ph")
     if name == "geoph":
         return case.X.shape[1] == 2 and case.max_dim == 1
     return len(case.X) <= MOST_PAIRWISE_POINTS
@@ -103,6 +107,7 @@ def _measure(call, case, pipe):
 
 def measure(call, case):
     """Return seconds, extra peak MiB and diagrams; or a word for why there are none."""
+    ctypes.CDLL(None).malloc_trim(0)  # or the child's allocations hide in our freed pages
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
     process = context.Process(target=_measure, args=(call, case, sender))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial.distance import pdist, squareform
 from sklearn.datasets import load_digits
+from sklearn.neighbors import kneighbors_graph
 
 from skshape.datasets import make_disk_and_ring, make_orbits
 
@@ -57,6 +58,11 @@ def repeated(rng, X, n):
     return X[rng.integers(len(X), size=n)]
 
 
+def neighbor_graph(X, n_neighbors):
+    graph = kneighbors_graph(X, n_neighbors, mode="distance")
+    return graph.maximum(graph.T)
+
+
 def core(rng):
     yield Case("Gaussian", rng.normal(size=(30, 5)))
     yield Case("torus", torus(rng, 100))
@@ -103,6 +109,9 @@ def partial(rng):
     yield Case("H0, uniform", rng.random((5000, 3)), 0)
     yield Case("H0, digits", load_digits().data, 0)
     yield Case("threshold 0.3, torus", torus(rng, 5000), 1, 0.3)
+    yield Case(
+        "sparse 15-NN graph", neighbor_graph(rng.random((20_000, 3)), 15), metric="precomputed"
+    )
     yield Case("threshold 3, Gaussian", rng.normal(size=(4000, 16)), 1, 3.0)
 
 

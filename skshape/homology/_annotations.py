@@ -7,20 +7,23 @@ sum. A loop is the sum that holds only itself, and a younger loop has a larger i
 
 import numpy as np
 
-from skshape._jit import compiled, leaf
+from skshape._jit import leaf, subroutine
 from skshape._validation import Array
+from skshape.homology._bars import fingerprints
+from skshape.homology._instructions import widen
 
 ZERO = 0
 # A header: where the terms are, how many, and the count of deaths when they were last fresh.
 _START, _SIZE, _CHECKED, _HEADER = 0, 1, 2, 3
-# A loop has further fields: its edge in the pairing (negative once dead), and a parity mark.
-_EDGE, _ODD, _LOOP = 4, 5, 6
+# A loop has further fields: its edge in the pairing (~edge once dead), a parity mark, and the
+# loop born before it.
+_EDGE, _ODD, _OLDER, _LOOP = 4, 5, 6, 7
 # The pool's own counters follow the header of ZERO.
-_USED, DEATHS, ALIVE, FULL, _FIRST_FREE = 3, 4, 5, 6, 7
+_USED, DEATHS, ALIVE, FULL, _YOUNGEST, _FIRST_FREE = 3, 4, 5, 6, 7, 8
 MAX_POOL = 2**31 - 1
 
 
-@compiled
+@subroutine
 def new_pool(size: int) -> Array:
     """Return a pool with no loops. Once ``pool[FULL]`` is set, all results are void."""
     pool = np.empty(min(size + _FIRST_FREE, MAX_POOL), np.int32)
@@ -45,6 +48,7 @@ def give_birth(pool: Array, edge: int) -> int:
     loop = pool[_USED]
     pool[loop + _START], pool[loop + _SIZE], pool[loop + _CHECKED] = loop + _HEADER, 1, -1
     pool[loop + _HEADER], pool[loop + _EDGE], pool[loop + _ODD] = loop, edge, 0
+    pool[loop + _OLDER], pool[_YOUNGEST] = pool[_YOUNGEST], loop
     pool[_USED] += _LOOP
     pool[ALIVE] += 1
     return int(loop)
@@ -98,12 +102,12 @@ def _rewrite(pool: Array, total: int) -> None:
             total = stale
             continue
         if has_dead:
-            free = end = np.int64(pool[_USED])
+            free = end = widen(pool[_USED])
             for k in range(start, start + size):
-                end = _toggle(pool, np.int64(pool[k]), end)
+                end = _toggle(pool, widen(pool[k]), end)
             fits = end - free <= size
             pool[total + _START] = start if fits else free
-            pool[total + _SIZE] = _keep_odd(pool, free, end, np.int64(pool[total + _START]))
+            pool[total + _SIZE] = _keep_odd(pool, free, end, widen(pool[total + _START]))
             pool[_USED] += 0 if fits else pool[total + _SIZE]
         waiting = -1 - pool[total + _CHECKED]
         pool[total + _CHECKED] = pool[DEATHS]
@@ -117,7 +121,7 @@ def fresh(pool: Array, total: int) -> int:
         _rewrite(pool, total)
     if pool[total + _SIZE] > 1:
         return total
-    return np.int64(pool[pool[total + _START]]) if pool[total + _SIZE] else ZERO
+    return widen(pool[pool[total + _START]]) if pool[total + _SIZE] else ZERO
 
 
 @leaf
@@ -125,11 +129,11 @@ def add(pool: Array, first: int, second: int) -> int:
     """Return the sum of two fresh sums."""
     if first == ZERO or second in (ZERO, first):
         return first ^ second
-    total = np.int64(pool[_USED])
+    total = widen(pool[_USED])
     start = total + _HEADER
     size = _keep_odd(pool, start, _toggle(pool, second, _toggle(pool, first, start)), start)
     if size <= 1 or pool[FULL]:
-        return np.int64(pool[start]) if size == 1 else ZERO
+        return widen(pool[start]) if size == 1 else ZERO
     pool[total + _START], pool[total + _SIZE], pool[total + _CHECKED] = start, size, pool[DEATHS]
     pool[_USED] = start + size
     return total
@@ -143,7 +147,7 @@ def fill_triangle(
 
     If anything is left of them, its youngest loop dies, and stands for the rest from now on.
     """
-    start = np.int64(pool[_USED])
+    start = widen(pool[_USED])
     end = _toggle(pool, third, _toggle(pool, second, _toggle(pool, first, start)))
     size = _keep_odd(pool, start, end, start)
     if size == 0 or pool[FULL]:
@@ -159,7 +163,7 @@ def fill_triangle(
     pool[ALIVE] -= 1
     pool[_USED] += size - 1
     pool[youngest + _START], pool[youngest + _SIZE] = start, size - 1
-    pool[youngest + _CHECKED], pool[youngest + _EDGE] = pool[DEATHS], -1
+    pool[youngest + _CHECKED], pool[youngest + _EDGE] = pool[DEATHS], ~pool[youngest + _EDGE]
     return True
 
 
@@ -167,3 +171,19 @@ def fill_triangle(
 def plainly_cancel(first: int, second: int, third: int) -> bool:
     """Whether one of three sums is zero and the others are the same: by far the usual case."""
     return (first ^ second ^ third) == 0 and min(first, second, third) == ZERO
+
+
+def edge_classes(pool: Array, n_edges: int) -> Array:
+    """Return a fingerprint of the sum of living loops that each edge of the pairing stands for."""
+    loops = [int(pool[_YOUNGEST])]
+    while loops[-1] != ZERO:
+        loops.append(int(pool[loops[-1] + _OLDER]))
+    classes, own = np.zeros(n_edges, np.int64), fingerprints(n_edges)
+    for loop in reversed(loops[:-1]):
+        edge, start = pool[loop + _EDGE], pool[loop + _START]
+        if edge >= 0:
+            classes[edge] = own[edge]
+        else:
+            older = pool[pool[start : start + pool[loop + _SIZE]] + _EDGE]
+            classes[~edge] = np.bitwise_xor.reduce(classes[np.maximum(older, ~older)])
+    return classes

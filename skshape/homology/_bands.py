@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skshape._jit import compiled, leaf
+from skshape._jit import compiled, leaf, subroutine
 from skshape._validation import Array
 from skshape.homology._edge_order import edge_code, sort_edges
 from skshape.homology._union_find import singletons
@@ -11,7 +11,7 @@ _N_PROBES = 256
 _N_WITNESSES = 6
 
 
-@compiled
+@subroutine
 def band_ends(matrix: Array) -> Array:
     """Return lengths that cut the edges into bands of about 1/32, 1/32, 1/16, then eighths."""
     n = len(matrix)
@@ -47,7 +47,7 @@ def sorted_band(matrix: Array, low: float, high: float) -> tuple[Array, Array]:
     return lengths[:n_edges], codes[:n_edges]
 
 
-@compiled
+@subroutine
 def last_birth(matrix: Array, swept: float, limit: float, stop: Array) -> float:
     """Return the longest edge in (swept, limit] whose open lune is empty, or else ``swept``.
 

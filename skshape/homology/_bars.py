@@ -1,10 +1,11 @@
 """From what an engine found to tidy bars."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from skshape._jit import compiled
+from skshape._jit import compiled, subroutine
 from skshape._validation import Array
 from skshape.homology._edge_order import edge_ends, sort_edges
 from skshape.homology._union_find import singletons
@@ -16,12 +17,19 @@ class Pairing(NamedTuple):
     """What every Rips engine returns: the edges that change the homology, as they enter.
 
     An edge either joins two components, with ``JOINS`` as its death, or closes a loop that
-    dies at ``deaths``.
+    dies at ``deaths``. ``classes()`` gives each edge a fingerprint, such that a cycle is filled
+    in at the threshold if its edges' fingerprints cancel.
     """
 
     codes: Array
     lengths: Array
     deaths: Array
+    classes: Callable[[], Array] | None = None
+
+
+def fingerprints(count: int) -> Array:
+    """Return integers of which no few cancel under exclusive or."""
+    return np.random.default_rng(0).integers(2**63, size=count)
 
 
 @compiled
@@ -74,7 +82,7 @@ def pairing_bars(
     return tidy(components, threshold), tidy(loops[:n_loops], threshold)
 
 
-@compiled
+@subroutine
 def append_bars(packed: Array, n_used: int, bars: Array) -> Array:
     """Write ``bars`` after the used rows of ``packed``, which is replaced if it is too small."""
     if n_used + len(bars) > len(packed):

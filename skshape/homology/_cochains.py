@@ -12,6 +12,7 @@ from skshape._jit import leaf
 from skshape._validation import Array
 from skshape.homology._bitsets import flip, has
 from skshape.homology._edge_order import edge_code, edge_ends
+from skshape.homology._instructions import widen
 
 VOID, EDGE, NEXT_ON_EDGE, NEXT_OF_VOID = range(4)
 IS_FULL, _N_USED, _FREED = VOID, EDGE, NEXT_OF_VOID
@@ -42,7 +43,7 @@ def new_cochains(n_points: int, n_rows: int) -> Cochains:
 @leaf
 def find_row(store: Cochains, void: int, a: int, b: int) -> int:
     """Return a void's row on an edge, or 0."""
-    row = np.int64(store.first_on_edge[a, b])
+    row = widen(store.first_on_edge[a, b])
     while row and store.links[row, VOID] != void:
         row = store.links[row, NEXT_ON_EDGE]
     return row
@@ -103,7 +104,7 @@ def drop_cochain(store: Cochains, void: int) -> None:
     while store.first_of_void[void]:
         row = store.first_of_void[void]
         a, b = edge_ends(links[row, EDGE])
-        before = np.int64(store.first_on_edge[a, b])
+        before = widen(store.first_on_edge[a, b])
         if before == row:
             _set_first(store, a, b, links[row, NEXT_ON_EDGE])
         else:

@@ -11,28 +11,33 @@ from skshape.homology._instructions import bit_length
 from skshape.homology._points import squared_distance
 from skshape.homology._union_find import singletons
 
-FEW_POINTS = 24
+FEW_POINTS = 128
 _ANGLE, _RADIUS, _COS, _SIN = 0, 1, 2, 3
 _FIRST, _LAST, _INNERMOST = 0, 1, 2
 
 
 @leaf
 def cover_by_few(points: Array, near: Array, offsets: Array, least: float, best: float) -> float:
-    """Try every triangle. ``offsets`` are from the centre; squared diameters lie in (least, best]."""
+    """Try each pair whose squared length is in (least, best) as the longest side.
+
+    ``offsets`` are the ``near`` points' coordinates from the centre.
+    """
     for i in range(len(near)):
-        for j in range(i + 1, len(near)):
-            ij = squared_distance(points, near[i], near[j])
-            if ij >= best:
+        for j in range(i):
+            side = squared_distance(points, near[i], near[j])
+            if (side <= least) | (side >= best):
                 continue
             first = offsets[i, 0] * offsets[j, 1] - offsets[i, 1] * offsets[j, 0]
-            for k in range(j + 1, len(near)):
+            for k in range(len(near)):
                 second = offsets[j, 0] * offsets[k, 1] - offsets[j, 1] * offsets[k, 0]
                 third = offsets[k, 0] * offsets[i, 1] - offsets[k, 1] * offsets[i, 0]
-                if (min(first, second, third) >= 0) | (max(first, second, third) <= 0):
-                    jk = squared_distance(points, near[j], near[k])
-                    diameter = max(ij, jk, squared_distance(points, near[k], near[i]))
-                    # Three points on one ray pass the test of signs, but lie close together.
-                    best = diameter if least < diameter < best else best
+                if (
+                    ((min(first, second, third) >= 0) | (max(first, second, third) <= 0))
+                    and squared_distance(points, near[j], near[k]) <= side
+                    and squared_distance(points, near[k], near[i]) <= side
+                ):
+                    best = side
+                    break
     return best
 
 

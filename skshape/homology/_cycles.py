@@ -1,10 +1,10 @@
 """A short loop of rows for an H1 bar."""
 
 from dataclasses import replace
+from heapq import heappop, heappush
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from skshape._validation import Array
@@ -13,10 +13,14 @@ from skshape.homology._complexes import vertices_of
 from skshape.homology._filtration import Filtration
 from skshape.homology._gudhi import alpha_pairing
 from skshape.homology._interrupt import interruptible
-from skshape.homology._rips import rips_pairing
+from skshape.homology._precomputed import graph_of
+from skshape.homology._rips import SMALL_CLOUD, rips_pairing
 from skshape.homology._space import Space
 
 _LOOK_AHEAD = 512
+_MAX_STATES = 200_000
+
+_State = tuple[int, int]  # a vertex, and the class of the path to it
 
 
 def representative_loop(
@@ -25,7 +29,7 @@ def representative_loop(
     """Return the rows of a loop made of the bar's first edge and a short path of earlier ones."""
     if filtration.coeff != 2:
         raise ValueError("cycle works with coeff=2 only.")
-    filtration = replace(filtration, max_dim=1)
+    filtration = replace(filtration, max_dim=1, threshold=min(bar[1], filtration.threshold))
     return interruptible(lambda stop: _loop(sample, filtration, bar, n_equal_before, stop))
 
 
@@ -36,12 +40,13 @@ def _loop(
     if filtration.name == "alpha":
         pairing, order = alpha_pairing(space, filtration), np.arange(len(space))
     else:
-        (codes, lengths, deaths), order = rips_pairing(space, filtration, stop)
+        if len(space) <= SMALL_CLOUD:  # keep to the engine that made the bars
+            space = Space(space.distance_of(space.values(stop)), "precomputed", space.rows)
+        (codes, lengths, deaths, classes), order = rips_pairing(space, filtration, stop)
         deaths = np.where(deaths == JOINS, JOINS, space.distance_of(np.abs(deaths)))
-        pairing = Pairing(codes, space.distance_of(lengths), deaths)
-    path = order[
-        _shortest_way_round(pairing, len(space), _edge_of(pairing, bar, filtration, n_equal_before))
-    ]
+        pairing = Pairing(codes, space.distance_of(lengths), deaths, classes)
+    edge = _edge_of(pairing, bar, filtration.threshold, n_equal_before)
+    path = order[_way_round(pairing, len(space), edge, is_filled=bar[1] < np.inf)]
     if filtration.name != "alpha":
         path = path[_cut_corners(space.take(path), bar[0])]
     loop = space.rows[path]
@@ -49,29 +54,68 @@ def _loop(
     return loop if loop[1] < loop[-1] else np.roll(loop[::-1], 1)
 
 
-def _edge_of(pairing: Pairing, bar: Array, filtration: Filtration, n_equal_before: int) -> int:
-    """Return the edge that starts a bar. Engines may differ in the last digits, so take the nearest."""
+def _edge_of(pairing: Pairing, bar: Array, threshold: float, n_equal_before: int) -> int:
+    """Return the edge that starts a bar: the nearest, as engines may differ in the last digit."""
     loops = np.flatnonzero(pairing.deaths != JOINS)
-    deaths = np.where(pairing.deaths[loops] > filtration.threshold, np.inf, pairing.deaths[loops])
+    deaths = pairing.deaths[loops]
     misses = np.abs(pairing.lengths[loops] - bar[0])
-    misses += np.abs(deaths - bar[1]) if bar[1] < np.inf else np.where(deaths == np.inf, 0, np.inf)
+    if bar[1] < np.inf:
+        misses += np.abs(deaths - bar[1])
+    else:
+        misses[deaths <= min(threshold, np.finfo(float).max)] = np.inf
     return int(loops[np.argsort(misses, kind="stable")[min(n_equal_before, len(loops) - 1)]])
 
 
-def _shortest_way_round(pairing: Pairing, n_points: int, edge: int) -> list[int]:
-    """Return the shortest path between an edge's ends along the pairing's earlier edges."""
-    lows, highs = (ends.astype(np.int32) for ends in np.divmod(pairing.codes[: edge + 1], 2**32))
+def _way_round(pairing: Pairing, n_points: int, edge: int, is_filled: bool) -> list[int]:
+    """Return a short path between an edge's ends, along the pairing's earlier edges."""
+    lows, highs = (ends.astype(np.int32) for ends in np.divmod(pairing.codes[:edge], 2**32))
+    target, start = divmod(int(pairing.codes[edge]), 2**32)
     steps = pairing.lengths[:edge] / (pairing.lengths[edge] or 1.0) + 1e-9
-    graph = csr_array((steps, (lows[:-1], highs[:-1])), shape=(n_points, n_points))
-    _, previous = dijkstra(graph, directed=False, indices=lows[-1], return_predecessors=True)
-    path = [int(highs[-1])]
-    while path[-1] != lows[-1]:
-        path.append(int(previous[path[-1]]))
+    graph = graph_of(n_points, lows, highs, steps)
+    to_go, onward = dijkstra(graph, indices=target, return_predecessors=True)
+    if is_filled and pairing.classes is not None:
+        classes = pairing.classes()
+        numbered = graph_of(n_points, lows, highs, np.arange(edge))
+        path = _path_in_class(numbered, steps, classes, to_go, (start, int(classes[edge])), target)
+        if len(set(path)) == len(path) > 0:
+            return path
+    path = [start]
+    while path[-1] != target:
+        path.append(int(onward[path[-1]]))
     return path
 
 
+def _path_in_class(
+    numbered: Any, steps: Array, classes: Array, to_go: Array, start: _State, target: int
+) -> list[int]:
+    """Return the shortest path along which the start's class cancels, by A*; or an empty list.
+
+    The shortest path of all may go round a neighbouring hole that outlives the bar.
+    """
+    came_from: dict[_State, _State] = {}
+    heap = [(0.0, 0.0, start, start)]
+    while heap and len(came_from) < _MAX_STATES:
+        _, behind, state, previous = heappop(heap)
+        if state in came_from:
+            continue
+        came_from[state] = previous
+        if state == (target, 0):
+            path = [state]
+            while path[-1] != start:
+                path.append(came_from[path[-1]])
+            return [vertex for vertex, _ in path]
+        vertex, total = state
+        edges = slice(numbered.indptr[vertex], numbered.indptr[vertex + 1])
+        for other, edge in zip(numbered.indices[edges].tolist(), numbered.data[edges], strict=True):
+            so_far = behind - steps[edge]  # negative, so that of equal paths the longest goes on
+            heappush(
+                heap, (to_go[other] - so_far, so_far, (other, total ^ int(classes[edge])), state)
+            )
+    return []
+
+
 def _cut_corners(path: Space, birth: float) -> list[int]:
-    """Return the vertices that are left when each skips ahead across triangles older than the bar."""
+    """Return the vertices left when each skips ahead across triangles older than the bar."""
     kept = [0]
     while kept[-1] < len(path) - 1:
         ahead = path.take(np.arange(kept[-1], min(kept[-1] + _LOOK_AHEAD, len(path))))

@@ -8,6 +8,7 @@ import numpy as np
 
 from skshape._jit import compiled, leaf
 from skshape._validation import Array
+from skshape.homology._instructions import widen
 from skshape.homology._kd_tree import AXIS, START, STOP, precedes
 from skshape.homology._predicates import SCRATCH, in_circle, turn
 
@@ -18,7 +19,7 @@ UNUSED = 2**32 - 1  # the origin of a half-edge on the free list, whose head is 
 
 @compiled
 def delaunay(points: Array, nodes: Array, stop: Array) -> tuple[Array, int]:
-    """Return the mesh of two or more distinct points, and a half-edge with the outside on its left."""
+    """Return the mesh of two or more distinct points, and a half-edge of the outer face."""
     mesh = np.empty((6 * len(points) + 1, 3), np.uint32)
     for e in range(len(mesh)):
         mesh[e, ORIGIN], mesh[e, NEXT] = UNUSED, e + 2
@@ -44,31 +45,31 @@ def delaunay(points: Array, nodes: Array, stop: Array) -> tuple[Array, int]:
 @leaf
 def field(mesh: Array, e: int, name: int) -> int:
     """Return a half-edge's ORIGIN, NEXT or PREVIOUS."""
-    return np.int64(mesh[np.uint64(e), name])
+    return widen(mesh[np.uint64(e), name])
 
 
 @leaf
 def tail(mesh: Array, e: int) -> int:
     """Return the vertex that a half-edge leaves."""
-    return np.int64(mesh[np.uint64(e), ORIGIN])
+    return widen(mesh[np.uint64(e), ORIGIN])
 
 
 @leaf
 def head(mesh: Array, e: int) -> int:
     """Return the vertex that a half-edge reaches."""
-    return np.int64(mesh[np.uint64(e ^ 1), ORIGIN])
+    return widen(mesh[np.uint64(e ^ 1), ORIGIN])
 
 
 @leaf
 def around_face(mesh: Array, e: int) -> int:
     """Return the next half-edge of the face on the left."""
-    return np.int64(mesh[np.uint64(e ^ 1), PREVIOUS])
+    return widen(mesh[np.uint64(e ^ 1), PREVIOUS])
 
 
 @leaf
 def _attach(mesh: Array, e: int, vertex: int, after: int) -> None:
     """Put a half-edge at its origin, next after another there, or alone if that is itself."""
-    following = e if after == e else np.int64(mesh[np.uint64(after), NEXT])
+    following = e if after == e else widen(mesh[np.uint64(after), NEXT])
     mesh[np.uint64(e), ORIGIN] = vertex
     mesh[np.uint64(e), NEXT], mesh[np.uint64(e), PREVIOUS] = following, after
     mesh[np.uint64(after), NEXT] = mesh[np.uint64(following), PREVIOUS] = e
@@ -78,7 +79,7 @@ def _attach(mesh: Array, e: int, vertex: int, after: int) -> None:
 def _new_edge(mesh: Array) -> int:
     e = mesh[len(mesh) - 1, NEXT]
     mesh[len(mesh) - 1, NEXT] = mesh[e, NEXT]
-    return np.int64(e)
+    return widen(e)
 
 
 @leaf
@@ -103,9 +104,9 @@ def _delete(mesh: Array, e: int) -> None:
 @leaf
 def _triangulate_leaf(points: Array, mesh: Array, start: int, stop: int, scratch: Array) -> int:
     a, b, c = start, start + 1, stop - 1
-    if stop - start == 3 and precedes(points, a, b, start * 0) != precedes(points, b, c, start * 0):
+    if stop - start == 3 and precedes(points, a, b, 0) != precedes(points, b, c, 0):
         # Collinear points must be chained in order, so put the middle one in the middle.
-        is_a = precedes(points, b, a, start * 0) == precedes(points, a, c, start * 0)
+        is_a = precedes(points, b, a, 0) == precedes(points, a, c, 0)
         a, b, c = (b, a, c) if is_a else (a, c, b)
     first = _new_edge(mesh)
     _attach(mesh, first, a, first)
@@ -134,7 +135,7 @@ def _extreme(points: Array, mesh: Array, hull: int, axis: int, is_last: bool) ->
 
 @leaf
 def _candidate(points: Array, mesh: Array, base: int, e: int, way: int, scratch: Array) -> int:
-    """Delete the edges from ``e`` on that the next cross edge rules out; return the one left, or -1."""
+    """Delete edges from ``e`` on that the next cross edge rules out; return what is left, or -1."""
     left, right = head(mesh, base), tail(mesh, base)
     if turn(points, left, right, head(mesh, e), scratch) <= 0:
         return -1
@@ -148,21 +149,19 @@ def _candidate(points: Array, mesh: Array, base: int, e: int, way: int, scratch:
 @leaf
 def _merge(points: Array, mesh: Array, left: int, right: int, axis: int, scratch: Array) -> int:
     """Stitch two triangulations together, from their lower common tangent upward."""
-    left = _extreme(points, mesh, left, axis, axis >= 0)
-    right = field(mesh, _extreme(points, mesh, right, axis, axis < 0), np.int64(NEXT))
+    left = _extreme(points, mesh, left, axis, True)
+    right = field(mesh, _extreme(points, mesh, right, axis, False), NEXT)
     while True:
         if turn(points, tail(mesh, left), head(mesh, left), tail(mesh, right), scratch) > 0:
             left = around_face(mesh, left)
         elif turn(points, tail(mesh, right), head(mesh, right), tail(mesh, left), scratch) < 0:
-            right = field(mesh, right ^ 1, np.int64(NEXT))
+            right = field(mesh, right ^ 1, NEXT)
         else:
             break
     tangent = base = _connect(mesh, right ^ 1, left)
     while True:
-        way = np.int64(NEXT)
-        left = _candidate(points, mesh, base, field(mesh, base ^ 1, way), way, scratch)
-        way = np.int64(PREVIOUS)
-        right = _candidate(points, mesh, base, field(mesh, base, way), way, scratch)
+        left = _candidate(points, mesh, base, field(mesh, base ^ 1, NEXT), NEXT, scratch)
+        right = _candidate(points, mesh, base, field(mesh, base, PREVIOUS), PREVIOUS, scratch)
         if left < 0 and right < 0:
             return tangent
         if left < 0 or (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skshape._jit import compiled, leaf
+from skshape._jit import compiled, inlined, leaf
 from skshape._validation import Array
 from skshape.homology._edge_order import edge_code, sort_edges
 from skshape.homology._kd_tree import (
@@ -12,7 +12,6 @@ from skshape.homology._kd_tree import (
     STOP,
     Tree,
     box_distance,
-    in_lune,
     is_bucket,
     lune_is_empty,
     nearer_child,
@@ -51,11 +50,11 @@ def empty_lunes_of_tree(tree: Tree, limit: float, stop: Array) -> tuple[Array, A
     """Return the sorted lengths and codes of the points' edges with empty lunes, up to a limit."""
     n = len(tree.points)
     candidates, codes = np.empty(n, np.int64), np.empty(2 * n, np.int64)
-    m = 0
+    reaches, m = np.empty(n), 0
     for a in range(n):
         if stop[0]:
             break
-        for b in candidates[: _unshadowed(tree, a, limit, candidates)]:
+        for b in candidates[: _unshadowed(tree, a, limit, candidates, reaches)]:
             if b > a and lune_is_empty(tree, a, b):
                 if m == len(codes):
                     codes, found = np.empty(2 * m, np.int64), codes
@@ -71,8 +70,11 @@ def empty_lunes_of_tree(tree: Tree, limit: float, stop: Array) -> tuple[Array, A
 
 
 @leaf
-def _unshadowed(tree: Tree, a: int, limit: float, candidates: Array) -> int:
-    """List the points b such that no other one listed lies in the lune of ab; return their number."""
+def _unshadowed(tree: Tree, a: int, limit: float, candidates: Array, reaches: Array) -> int:
+    """List the points b for which no other one listed is plainly in the lune of ab.
+
+    Return their number. ``reaches`` are their squared distances from a.
+    """
     points, count, node = tree.points, 0, 1
     while node:
         gap = box_distance(tree, node, a)
@@ -81,21 +83,22 @@ def _unshadowed(tree: Tree, a: int, limit: float, candidates: Array) -> int:
                 node = nearer_child(tree, node, a)
                 continue
             for b in range(tree.nodes[node, START], tree.nodes[node, STOP]):
-                length, k = squared_distance(points, a, b), 0
-                while k < count and not in_lune(points, candidates[k], a, b, length):
-                    k += 1
-                if k == count and b != a and length <= limit:
+                length = squared_distance(points, a, b)
+                is_open = (b != a) & (length <= limit)
+                for k in range(count):
+                    is_open &= max(reaches[k], squared_distance(points, candidates[k], b)) >= length
+                if is_open:
                     count, n_listed = 0, count
-                    for c in candidates[:n_listed]:
-                        candidates[count] = c
-                        count += not in_lune(points, b, a, c, squared_distance(points, a, c))
-                    candidates[count] = b
+                    for k in range(n_listed):
+                        c, reach = candidates[count], reaches[count] = candidates[k], reaches[k]
+                        count += max(length, squared_distance(points, b, c)) >= reach
+                    candidates[count], reaches[count] = b, length
                     count += 1
         node = next_node(tree, node, a)
     return count
 
 
-@leaf
+@inlined
 def _is_shadowed(tree: Tree, node: int, a: int, gap: float, witnesses: Array) -> bool:
     """Whether one witness lies in the lune of every edge from a into the node's box."""
     for c in witnesses:

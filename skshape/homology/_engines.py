@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from skshape._limits import GIB, require_memory
 from skshape._validation import Array
-from skshape.homology._annotations import MAX_POOL
+from skshape.homology._annotations import FULL, MAX_POOL, edge_classes
 from skshape.homology._bars import Pairing
 from skshape.homology._empty_lunes import empty_lunes_of_graph, empty_lunes_of_tree
 from skshape.homology._filtration import Filtration
@@ -15,7 +16,7 @@ from skshape.homology._graphs import edges_within, graph_within, probe_degrees
 from skshape.homology._kd_tree import BUCKET, Tree, kd_tree
 from skshape.homology._local_sweep import local_sweep
 from skshape.homology._lune_sweep import lune_sweep
-from skshape.homology._neighbor_lists import BYTES_PER_ENTRY, empty_lists, lists_of_graph
+from skshape.homology._neighbor_lists import empty_lists, lists_of_graph
 from skshape.homology._ripser import ripser_bars
 from skshape.homology._space import Space
 from skshape.homology._spanning_tree import kruskal
@@ -23,6 +24,8 @@ from skshape.homology._void_sweep import void_bytes, void_sweep
 
 _BYTES_PER_PAIR = 16  # the matrix, the annotations, and a band as it is sorted
 _BYTES_PER_EDGE_END = 64
+_BYTES_PER_ENTRY = 20
+_BYTES_PER_TREE_POINT = 400
 _BYTES_PER_SIMPLEX = 40
 
 
@@ -66,9 +69,9 @@ def dense_pairing(
     n, limit = len(space), space.value_limit(filtration.threshold)
     rooms = _rooms(min(4 * n * n, 2**24 + 64 * n), dense_bytes(space), 4, space, filtration)
     while True:
-        codes, lengths, deaths, killers, had_room = lune_sweep(matrix, limit, next(rooms), stop)
-        if had_room:
-            return Pairing(codes, lengths, deaths), killers
+        codes, lengths, deaths, killers, pool = lune_sweep(matrix, limit, next(rooms), stop)
+        if not pool[FULL]:
+            return Pairing(codes, lengths, deaths, partial(edge_classes, pool, len(codes))), killers
 
 
 def dense_voids(
@@ -76,8 +79,10 @@ def dense_voids(
 ) -> Array:
     """Return the H2 bars, in the engines' values."""
     n, limit = len(space), space.value_limit(filtration.threshold)
-    held = void_bytes(n, 0)
-    rooms = _rooms(min(n * n + 8, 2**20), held, void_bytes(n, 1) - held, space, filtration)
+    held = dense_bytes(space) + void_bytes(n, 0)
+    rooms = _rooms(
+        min(n * n + 8, 2**20), held, void_bytes(n, 1) - void_bytes(n, 0), space, filtration
+    )
     while (bars := void_sweep(matrix, killers, limit, next(rooms), stop)) is None:
         pass
     return bars
@@ -97,36 +102,35 @@ def graph_pairing(space: Space, mean_degree: float, filtration: Filtration, stop
         return kruskal(len(space), lengths, codes)
     rooms = _rooms(8 * graph.nnz + 64, held, 4, space, filtration)
     while True:
-        deaths, had_room = local_sweep(lists, None, lengths, codes, limit, next(rooms), stop)
-        if had_room:
-            return Pairing(codes, lengths, deaths)
+        deaths, pool = local_sweep(lists, None, lengths, codes, limit, next(rooms), stop)
+        if not pool[FULL]:
+            return Pairing(codes, lengths, deaths, partial(edge_classes, pool, len(codes)))
         lists = lists_of_graph(graph)
 
 
 def tree_pairing(
-    space: Space, most_entries: float, filtration: Filtration, stop: Array
+    space: Space, least: float, most: float, filtration: Filtration, stop: Array
 ) -> tuple[Pairing, Array] | None:
     """Return the pairing by the sweep on lists that grow on demand, and the rows that it counts.
 
-    Return None if the lists outgrow ``most_entries``.
+    The lists start with room for at least ``least`` entries; past ``most``, the result is None.
     """
     n, limit = len(space), space.value_limit(filtration.threshold)
+    held = _BYTES_PER_TREE_POINT * n
+    require(held + _BYTES_PER_ENTRY * least, space, filtration)
     *fields, rows = kd_tree(space.data, BUCKET)
     tree = Tree(*fields)
     lengths, codes = empty_lunes_of_tree(tree, limit, stop)
     if filtration.max_dim == 0:
         return kruskal(n, lengths, codes), rows
-    first = 64 * n * 2 ** (space.data.shape[1] - 1)
-    for room in _rooms(
-        int(min(first, most_entries)), 300.0 * n, BYTES_PER_ENTRY + 4, space, filtration
-    ):
-        if room > most_entries:
+    first = min(least + 64 * n * 2 ** (space.data.shape[1] - 1), most)
+    for room in _rooms(int(first), held, _BYTES_PER_ENTRY, space, filtration):
+        if room > most:
             break
-        deaths, had_room = local_sweep(
-            empty_lists(n, room), tree, lengths, codes, limit, room, stop
-        )
-        if had_room:
-            return Pairing(codes, lengths, deaths), rows
+        lists = empty_lists(n, room)
+        deaths, pool = local_sweep(lists, tree, lengths, codes, limit, room, stop)
+        if not pool[FULL]:
+            return Pairing(codes, lengths, deaths, partial(edge_classes, pool, len(codes))), rows
     return None
 
 

@@ -38,9 +38,12 @@ class Filtration:
             raise ValueError(f"coeff must be a prime up to 251; got {self.coeff}.")
         check_integer("delay_dimension", self.delay_dimension, 1)
         check_number("max_memory", self.max_memory, allow_inf=True)
-        for name in ("max_points", "dtm_neighbors", "delay_lag"):
-            if getattr(self, name) is not None:
-                check_integer(name, getattr(self, name), 1)
+        if self.max_points is not None:
+            check_integer("max_points", self.max_points, 1)
+        if self.dtm_neighbors is not None:
+            check_integer("dtm_neighbors", self.dtm_neighbors, 1)
+        if self.delay_lag is not None:
+            check_integer("delay_lag", self.delay_lag, 1)
         if not self.of_values:
             check_number("threshold", self.threshold, allow_zero=True, allow_inf=True)
         elif not isinstance(self.threshold, Real) or isnan(self.threshold):

@@ -2,8 +2,12 @@
 
 from typing import Any
 
-from numba import types
-from numba.extending import intrinsic
+import numpy as np
+from numba import extending, types
+
+# Untyped on purpose: callers do not pass the typing context, and use the result as an int.
+intrinsic: Any = extending.intrinsic
+widen: Any = np.int64  # in compiled code, int() would keep a narrow or unsigned type
 
 
 @intrinsic

@@ -31,9 +31,9 @@ def interruptible(job: Callable[[Array], Result], is_long: bool = True) -> Resul
         except BaseException as error:
             future.set_exception(error)
 
-    # A daemon, since ripser and gudhi cannot be stopped and must not hold up the exit.
-    Thread(target=run, daemon=True).start()
     try:
+        # A daemon, since ripser and gudhi cannot be stopped and must not hold up the exit.
+        Thread(target=run, daemon=True).start()
         while not future.done():
             wait([future], timeout=0.2)
         return future.result()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skshape._jit import compiled, leaf
+from skshape._jit import compiled, inlined, leaf
 from skshape._validation import Array
 from skshape.homology._edge_order import edge_code, enters_before
 from skshape.homology._instructions import bit_length
@@ -65,7 +65,7 @@ def precedes(points: Array, a: int, b: int, axis: int) -> bool:
     return False
 
 
-@leaf
+@inlined
 def _swap(points: Array, rows: Array, a: int, b: int) -> None:
     i, j = np.uint64(a), np.uint64(b)
     rows[i], rows[j] = rows[j], rows[i]
@@ -86,16 +86,17 @@ def _split_at_median(points: Array, rows: Array, axis: int) -> None:
     while low < middle <= high:
         state = state * 6364136223846793005 + 1442695040888963407
         _swap(points, rows, low + (((state >> 33) & 0x7FFFFFFF) * (high - low + 1) >> 31), high)
-        place = low
+        place, pivot = low, points[high, axis]
         for i in range(low, high):
-            is_lower = precedes(points, i, high, axis)
+            x = points[np.uint64(i), np.uint64(axis)]
+            is_lower = x < pivot if x != pivot else precedes(points, i, high, axis)
             _swap(points, rows, i, place)
             place += is_lower
         _swap(points, rows, place, high)
         low, high = (place + 1, high) if place < middle else (low, place - 1)
 
 
-@leaf
+@inlined
 def box_distance(tree: Tree, node: int, a: int) -> float:
     """Return the squared distance from a point to a node's box."""
     total = 0.0
@@ -106,20 +107,20 @@ def box_distance(tree: Tree, node: int, a: int) -> float:
     return total
 
 
-@leaf
+@inlined
 def is_bucket(tree: Tree, node: int) -> bool:
     """Whether a search scans the node's points rather than visit its children."""
     return bool(tree.nodes[node, STOP] - tree.nodes[node, START] <= BUCKET)
 
 
-@leaf
+@inlined
 def nearer_child(tree: Tree, node: int, a: int) -> int:
     """Return the child on a point's side of the split."""
     axis = tree.nodes[node, AXIS]
     return 2 * node + int(tree.points[a, axis] > tree.boxes[2 * node, HIGH, axis])
 
 
-@leaf
+@inlined
 def next_node(tree: Tree, node: int, a: int) -> int:
     """Return the node after this one's subtree, in a walk that takes nearer children first.
 
@@ -130,8 +131,8 @@ def next_node(tree: Tree, node: int, a: int) -> int:
     return node ^ 1
 
 
-@leaf
-def in_lune(points: Array, c: int, a: int, b: int, length: float) -> bool:
+@inlined
+def _in_lune(points: Array, c: int, a: int, b: int, length: float) -> bool:
     """Whether both edges from c enter before the edge ab, of the given squared length."""
     code = edge_code(a, b)
     return bool(
@@ -150,7 +151,7 @@ def lune_is_empty(tree: Tree, a: int, b: int) -> bool:
                 node = nearer_child(tree, node, a)
                 continue
             for c in range(tree.nodes[node, START], tree.nodes[node, STOP]):
-                if in_lune(tree.points, c, a, b, length):
+                if _in_lune(tree.points, c, a, b, length):
                     return False
         node = next_node(tree, node, a)
     return True

@@ -6,7 +6,7 @@ annotated edge can change anything, so a heap visits just these, and the rest ar
 
 import numpy as np
 
-from skshape._jit import compiled, leaf
+from skshape._jit import compiled, inlined, leaf
 from skshape._validation import Array
 from skshape.homology._annotations import (
     FULL,
@@ -43,8 +43,8 @@ def local_sweep(
     limit: float,
     room: int,
     stop: Array,
-) -> tuple[Array, bool]:
-    """Return the death of each edge with an empty lune, and whether there was room."""
+) -> tuple[Array, Array]:
+    """Return the death of each edge with an empty lune, and the pool, FULL if room ran out."""
     spans, n = lists.spans, len(lists.spans) - 1
     pool, parent, deaths = new_pool(room), singletons(n), np.empty(len(codes))
     marks = np.empty((n, 2), np.int64)
@@ -73,17 +73,13 @@ def local_sweep(
             deaths[n_done - 1] = JOINS if join(parent, a, b) else np.inf
             if deaths[n_done - 1] == JOINS:
                 continue
-        is_new = True
+        is_new = True  # unless its other end has seen to it already
         for vertex, other in ((a, b), (b, a)):
-            while not _advance(lists, vertex, length, other):
-                if tree is not None:  # noqa: SIM102 (numba drops this branch for a graph)
-                    if not extend(lists, tree, vertex, limit):
-                        return deaths, False
-            is_new &= (
-                lists.others[spans[vertex, CURSOR]] == other
-                if spans[vertex, CURSOR] < spans[vertex, END]
-                else False
-            )
+            while not _advance(lists, vertex, length, other) and not pool[FULL]:
+                if tree is not None:  # numba drops this branch for a graph
+                    pool[FULL] |= not extend(lists, tree, vertex, limit)
+            place = spans[vertex, CURSOR]
+            is_new &= place < spans[vertex, END] and lists.others[place] == other
         if is_new:
             if is_watched:
                 annotation = _fill_lune(lists, pool, a, b, marks, deaths, length)
@@ -95,20 +91,19 @@ def local_sweep(
         for vertex in (a, b):
             if spans[vertex, QUEUED] or not _is_annotated(lists, pool, vertex):
                 continue
-            if tree is not None:  # noqa: SIM102
-                if spans[vertex, CURSOR] == spans[vertex, END] and not spans[vertex, COMPLETE]:
-                    if not extend(lists, tree, vertex, limit):
-                        return deaths, False
+            must_grow = spans[vertex, CURSOR] == spans[vertex, END] and not spans[vertex, COMPLETE]
+            if tree is not None:
+                pool[FULL] |= must_grow and not extend(lists, tree, vertex, limit)
             place = spans[vertex, CURSOR]
             if place < spans[vertex, END]:
                 edge = vertex << 32 | lists.others[place]
                 _rise(heap_lengths, heap_edges, n_watched, lists.lengths[place], edge)
                 n_watched += 1
                 spans[vertex, QUEUED] = True
-    return deaths, not pool[FULL]
+    return deaths, pool
 
 
-@leaf
+@inlined
 def _advance(lists: NeighborLists, vertex: int, length: float, other: int) -> bool:
     """Move a vertex's cursor past the edges before this one; return whether its list sufficed."""
     place, end = lists.spans[vertex, CURSOR], lists.spans[vertex, END]
@@ -120,7 +115,7 @@ def _advance(lists: NeighborLists, vertex: int, length: float, other: int) -> bo
     return bool(place < end or lists.spans[vertex, COMPLETE])
 
 
-@leaf
+@inlined
 def _is_annotated(lists: NeighborLists, pool: Array, vertex: int) -> bool:
     """Whether any edge at the vertex stands for a living loop."""
     spans = lists.spans
@@ -132,7 +127,7 @@ def _is_annotated(lists: NeighborLists, pool: Array, vertex: int) -> bool:
     return False
 
 
-@leaf
+@inlined
 def _fill_lune(
     lists: NeighborLists, pool: Array, a: int, b: int, marks: Array, deaths: Array, length: float
 ) -> int:

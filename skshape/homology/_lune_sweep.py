@@ -32,8 +32,8 @@ from skshape.homology._union_find import join, singletons
 @compiled
 def lune_sweep(
     matrix: Array, limit: float, room: int, stop: Array
-) -> tuple[Array, Array, Array, Array, bool]:
-    """Return the pairing up to ``limit``, its killers, and whether ``room`` was enough.
+) -> tuple[Array, Array, Array, Array, Array]:
+    """Return the pairing up to ``limit``, its killers, and the pool of size ``room``.
 
     A killer is an edge whose lune kills a loop, and two vertices in the lune that conflict.
     """
@@ -91,7 +91,7 @@ def lune_sweep(
         lengths[:n_found],
         deaths[:n_found],
         killers[: pool[DEATHS]],
-        not pool[FULL],
+        pool,
     )
 
 

@@ -1,4 +1,4 @@
-"""Each vertex's edges in the order that they enter: given whole, or found in a k-d tree on demand."""
+"""Each vertex's edges as they enter: given whole, or found in a k-d tree on demand."""
 
 from typing import Any, NamedTuple
 
@@ -21,7 +21,6 @@ from skshape.homology._points import squared_distance
 # A vertex's row of ``spans``: its list's place in the shared arrays, the first entry that may
 # still be annotated, the first that has not entered, and two flags.
 FIRST, END, LIVE, CURSOR, COMPLETE, QUEUED = range(6)
-BYTES_PER_ENTRY = 16
 _FIRST_SIZE = 24
 
 

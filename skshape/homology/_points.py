@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from skshape._jit import compiled, leaf
+from skshape._jit import compiled, inlined, leaf
 from skshape._validation import Array
 from skshape.homology._instructions import bit_length
 
@@ -56,7 +56,7 @@ def distinct(points: Array) -> tuple[Array, Array]:
         digest = 0
         for k in range(n_columns):
             kept[n_kept, k] = points[i, k]
-            digest += np.float64(points[i, k]).view(np.int64)  # type: ignore[assignment]
+            digest += np.float64(points[i, k]).view(np.int64)
             digest = (digest ^ (digest >> 31)) * 0x2545F4914F6CDD1D
         slot = (digest >> (64 - n_bits)) & (len(table) - 1)
         while table[slot] >= 0 and not _same(kept, table[slot], n_kept):
@@ -75,12 +75,14 @@ def _same(points: Array, a: int, b: int) -> bool:
     return True
 
 
-@leaf
+@inlined
 def squared_distance(points: Array, a: int, b: int) -> float:
     """Sum the squares column by column, as every engine does, so that all see the same ties."""
-    total = 0.0
-    for k in range(points.shape[1]):
-        step = points[a, k] - points[b, k]
+    i, j = np.uint64(a), np.uint64(b)  # unsigned, so that numba does not test for wrapping around
+    x, y = points[i, 0] - points[j, 0], points[i, 1] - points[j, 1]
+    total = x * x + y * y
+    for k in range(2, points.shape[1]):
+        step = points[i, k] - points[j, k]
         total += step * step
     return total
 

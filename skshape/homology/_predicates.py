@@ -10,6 +10,7 @@ from skshape.homology._instructions import multiply_add
 
 _TURN_ERROR = 4 * 2.0**-53
 _CIRCLE_ERROR = 11 * 2.0**-53
+_CLOSE_ERROR = 2.0**-96
 _MAX_TERMS = 256
 SCRATCH = 8 * _MAX_TERMS  # the terms of one product, then the running sum
 
@@ -42,7 +43,40 @@ def in_circle(points: Array, a: int, b: int, c: int, d: int, scratch: Array) -> 
     )
     if abs(value) > _CIRCLE_ERROR * size or d in (a, b, c):
         return bool(value > _CIRCLE_ERROR * size)
+    return _in_circle_closely(points, a, b, c, d, size, scratch)
+
+
+@leaf
+def _in_circle_closely(
+    points: Array, a: int, b: int, c: int, d: int, size: float, scratch: Array
+) -> bool:
+    """Decide a close call in twice the precision, and a tie exactly."""
+    total, n_upright, n_level = (0.0, 0.0), 0, 0
+    for _ in range(3):
+        ax, ay = _two_sum(points[a, 0], -points[d, 0]), _two_sum(points[a, 1], -points[d, 1])
+        bx, by = _two_sum(points[b, 0], -points[d, 0]), _two_sum(points[b, 1], -points[d, 1])
+        cx, cy = _two_sum(points[c, 0], -points[d, 0]), _two_sum(points[c, 1], -points[d, 1])
+        lift = _plus(_times(ax, ax), _times(ay, ay))
+        cross = _plus(_times(bx, cy), _times((-cx[0], -cx[1]), by))
+        total = _plus(total, _times(lift, cross))
+        n_upright += (ax[0] == 0) & (bx == cx)
+        n_level += (ay[0] == 0) & (by == cy)
+        a, b, c = b, c, a
+    if abs(total[0]) > _CLOSE_ERROR * size or (n_upright and n_level):  # or a cell of a grid
+        return bool(total[0] > _CLOSE_ERROR * size)
     return bool(_exact(points, a, b, c, d, scratch) > 0)
+
+
+@leaf
+def _plus(x: tuple[float, float], y: tuple[float, float]) -> tuple[float, float]:
+    high, low = _two_sum(x[0], y[0])
+    return _two_sum(high, low + x[1] + y[1])
+
+
+@leaf
+def _times(x: tuple[float, float], y: tuple[float, float]) -> tuple[float, float]:
+    high = x[0] * y[0]
+    return high, multiply_add(x[0], y[0], -high) + x[0] * y[1] + x[1] * y[0]
 
 
 @leaf

@@ -89,7 +89,9 @@ class Diagrams(list[Array]):
         """Return the rows that form a short closed loop for the i-th longest H1 bar.
 
         The loop closes exactly at the bar's birth: it holds the edge that starts the bar, and
-        no later one. Each call computes the pairing afresh.
+        no later one. Of such loops it is one that is filled in at the bar's death, unless no
+        simple one turns up or the filtration is ``"alpha"``: then it is the shortest. Each
+        call computes the pairing afresh.
 
         Parameters
         ----------

@@ -22,7 +22,6 @@ from skshape.homology._engines import (
 from skshape.homology._filtration import Filtration
 from skshape.homology._graphs import probe_degrees
 from skshape.homology._interrupt import NEVER
-from skshape.homology._neighbor_lists import BYTES_PER_ENTRY
 from skshape.homology._planar import planar_pairing
 from skshape.homology._result import PackedBars
 from skshape.homology._small_clouds import sweep_clouds
@@ -32,9 +31,9 @@ from skshape.homology._subsample import farthest_points
 from skshape.homology._void_sweep import void_bytes
 
 # Where one engine overtakes another, as measured.
-_SMALL_CLOUD = 64
+SMALL_CLOUD = 64
 _PRIM_POINTS = 400
-_TREE_POINTS = 3000  # in three columns; it doubles with each further one
+_TREE_POINTS = 2000  # for each column past the second
 _TREE_COLUMNS = 8
 _GRAPH_POINTS = 2000
 _GRAPH_DENSITY = 1 / 32
@@ -51,7 +50,7 @@ def small_cloud_bars(
     kind = (filtration.name, filtration.metric, filtration.coeff)
     if kind != ("rips", "euclidean", 2) or filtration.max_dim > 1 or len(samples) == 0:
         return None
-    largest = min(_SMALL_CLOUD, filtration.max_points or _SMALL_CLOUD)
+    largest = min(SMALL_CLOUD, filtration.max_points or SMALL_CLOUD)
     if isinstance(samples, np.ndarray) and samples.ndim == 3:
         if samples.shape[1] > largest:
             return None
@@ -78,7 +77,6 @@ def rips_bars(space: Space, filtration: Filtration, stop: Array) -> tuple[list[A
     """Return the tidy bars of each dimension, and the pairing behind the first two."""
     threshold = float(filtration.threshold)
     if filtration.coeff == 2 and filtration.max_dim == 2 and _suits_void_sweep(space, filtration):
-        require(void_bytes(len(space), len(space) ** 2 // 8), space, filtration)
         matrix = space.values(stop)
         pairing, killers = dense_pairing(space, matrix, filtration, stop)
         higher = {2: dense_voids(space, matrix, killers, filtration, stop)}
@@ -98,16 +96,16 @@ def rips_bars(space: Space, filtration: Filtration, stop: Array) -> tuple[list[A
 def rips_pairing(space: Space, filtration: Filtration, stop: Array) -> tuple[Pairing, Array]:
     """Return the pairing of H0 and H1 over Z/2, and the space's points that its vertices count."""
     n, n_columns = len(space), space.data.shape[1] if space.unit else np.inf
-    if n_columns == 2 and n > _SMALL_CLOUD:
+    if n == 1:
+        return Pairing(np.empty(0, np.int64), np.empty(0), np.empty(0)), np.arange(n)
+    if n_columns == 2:
         require(_PLANAR_BYTES_PER_POINT * n, space, filtration)
-        return planar_pairing(space.data, stop)
+        return planar_pairing(space.data, space.value_limit(filtration.threshold), stop)
     dense_fits = dense_bytes(space) <= filtration.max_memory * GIB
-    if n_columns <= _TREE_COLUMNS and (n > _TREE_POINTS * 2 ** (n_columns - 3) or not dense_fits):
-        most_entries = n * n / 16 if dense_fits else np.inf
-        needed = _least_entries(space, filtration, stop)
-        if not dense_fits:
-            require(BYTES_PER_ENTRY * needed, space, filtration)
-        if needed < most_entries and (found := tree_pairing(space, most_entries, filtration, stop)):
+    if n_columns <= _TREE_COLUMNS and (n > _TREE_POINTS * (n_columns - 2) or not dense_fits):
+        least = _entries_for_large_loops(space, filtration, stop)
+        most = n * n / 16 if dense_fits else np.inf
+        if least < most and (found := tree_pairing(space, least, most, filtration, stop)):
             return found
     if space.is_sparse or (n > _GRAPH_POINTS and filtration.threshold < np.inf):
         degree = probe_degrees(space, space.value_limit(filtration.threshold)).mean()
@@ -121,22 +119,24 @@ def rips_pairing(space: Space, filtration: Filtration, stop: Array) -> tuple[Pai
 
 def _suits_void_sweep(space: Space, filtration: Filtration) -> bool:
     """Whether bitsets beat ripser, which is better off on a large, thin graph."""
-    if len(space) <= _VOID_POINTS:
+    n = len(space)
+    if dense_bytes(space) + void_bytes(n, n * n // 16) > filtration.max_memory * GIB:
+        return False
+    if n <= _VOID_POINTS:
         return True
     degrees = probe_degrees(space, space.value_limit(filtration.threshold))
-    return bool((degrees**2).mean() > len(space))
+    return bool((degrees**2).mean() > n)
 
 
-def _least_entries(space: Space, filtration: Filtration, stop: Array) -> float:
-    """Estimate the list entries that a cloud's large loops need, from a well-spread subsample.
+def _entries_for_large_loops(space: Space, filtration: Filtration, stop: Array) -> float:
+    """Estimate the neighbour list entries that a cloud's large loops need.
 
-    Bars move by at most twice the subsample's radius, so a longer one is a loop of the cloud.
+    A loop of a well-spread subsample that outlives twice its radius is a loop of the cloud.
     """
     if filtration.max_dim == 0:
         return 0.0
     kept, radius = farthest_points(space, min(len(space) // 16 + 1, _SCOUTS), stop)
-    scouts = space.take(kept)
-    loops = rips_bars(scouts, Filtration(), stop)[0][1] + [2 * radius, -2 * radius]
-    loops = np.minimum(loops, filtration.threshold)
-    scale = loops[loops[:, 0] < loops[:, 1], 1].max(initial=0)
-    return float(len(space) * probe_degrees(space, space.value_limit(scale)).mean() / 2)
+    births, deaths = rips_bars(space.take(kept), Filtration(), stop)[0][1].T
+    is_real = births < np.minimum(deaths - 2 * radius, filtration.threshold)
+    scale = min((deaths[is_real] - radius).max(initial=0), filtration.threshold)
+    return float(2 * len(space) * probe_degrees(space, space.value_limit(scale)).mean())

@@ -4,6 +4,7 @@ import numpy as np
 
 from skshape._jit import compiled
 from skshape._validation import Array
+from skshape.homology._annotations import FULL
 from skshape.homology._bars import append_bars, pairing_bars
 from skshape.homology._lune_sweep import lune_sweep
 from skshape.homology._points import fill_squared_distances, rescaled
@@ -24,8 +25,8 @@ def sweep_clouds(
         n = len(cloud)
         matrix = np.empty((n, n))
         fill_squared_distances(cloud, matrix, stop)
-        _, lengths, deaths, _, had_room = lune_sweep(matrix, _LARGEST, 8 * n * n, stop)
-        if not had_room or unit == np.inf:
+        _, lengths, deaths, _, pool = lune_sweep(matrix, _LARGEST, 8 * n * n, stop)
+        if pool[FULL] or unit == np.inf:
             return components, loops, offsets, False
         h0, h1 = pairing_bars(n, lengths, deaths, unit, threshold)
         components = append_bars(components, offsets[0, i], h0)

@@ -87,7 +87,7 @@ class Space:
         """Return the space with identical rows merged."""
         if self.is_matrix:
             return self
-        points, kept = distinct(np.require(self.data, requirements="CW"))
+        points, kept = distinct(np.require(self.data, requirements=["C", "W"]))
         return replace(self, data=points, rows=self.rows[kept])
 
     def distance_of(self, values: Any) -> Any:
@@ -121,7 +121,7 @@ class Space:
     def values(self, stop: Array) -> Array:
         """Return the matrix of all values; never write to it."""
         if self.is_matrix:
-            return np.require(self.values_from(slice(None)), requirements="CW")
+            return np.require(self.values_from(slice(None)), requirements=["C", "W"])
         if self.unit:
             matrix = np.empty((len(self), len(self)))
             fill_squared_distances(self.data, matrix, stop)

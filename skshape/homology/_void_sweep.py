@@ -6,6 +6,7 @@ to the new triangles if cd -> z(acd) + z(bcd) is the coboundary of a function on
 is not, the youngest such void dies.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +51,7 @@ class _Lune(NamedTuple):
 
 def void_bytes(n_points: int, n_rows: int) -> float:
     """Return about how much memory the sweep takes with room for so many rows."""
-    return 28.0 * n_points**2 + n_rows * (n_points / 8 + 64)
+    return 20.0 * n_points**2 + n_rows * (n_points / 4 + 96)
 
 
 def void_sweep(
@@ -60,21 +61,17 @@ def void_sweep(
     n = len(matrix)
     store = new_cochains(n, n_rows)
     n_words = store.rows.shape[1]
+    zeros = partial(np.zeros, dtype=np.int64)
     lune = _Lune(
-        *(
-            np.zeros(shape, np.int64)
-            for shape in [
-                (n, n_words),
-                (4, n_words),
-                n,
-                (n, n_words),
-                (n_rows, 3),
-                n_rows,
-                n_rows,
-                (n, n_words),
-                (n_rows, n_words),
-            ]
-        )
+        neighbors=zeros((n, n_words)),
+        sets=zeros((4, n_words)),
+        steps=zeros(n),
+        reached=zeros((n, n_words)),
+        hits=zeros((n_rows, 3)),
+        first_hit=zeros(n_rows),
+        touched=zeros(n_rows),
+        cochain=zeros((n, n_words)),
+        potentials=zeros((n_rows, n_words)),
     )
     # Once a vertex is joined to all others, the complex is a cone.
     lengths, codes = sorted_band(matrix, -1.0, min(limit, matrix.max(axis=1).min()))
@@ -134,12 +131,12 @@ def _flood(lune: _Lune) -> tuple[int, int]:
         sets[_UNREACHED, w], sets[_FRONTIER, w] = sets[_ALL, w], 0
         unreached |= sets[_ALL, w]
     while unreached:
-        vertex = step = _first_vertex(sets, np.int64(_FRONTIER))
+        vertex = step = _first_vertex(sets, _FRONTIER)
         if vertex < 0:
-            vertex = _first_vertex(sets, np.int64(_UNREACHED))
+            vertex = _first_vertex(sets, _UNREACHED)
             step = ~vertex
             n_components += 1
-        flip(sets, np.int64(_FRONTIER if step >= 0 else _UNREACHED), vertex)
+        flip(sets, _FRONTIER if step >= 0 else _UNREACHED, vertex)
         any_reached = unreached = 0
         for w in range(sets.shape[1]):
             reached = lune.reached[n_steps, w] = lune.neighbors[vertex, w] & sets[_UNREACHED, w]
@@ -270,11 +267,11 @@ def _start_voids(
             sets[_SUPPORT, w] |= lune.reached[step, w]
         if lune.steps[step] >= 0:
             continue
-        flip(sets, np.int64(_SUPPORT), ~lune.steps[step])
+        flip(sets, _SUPPORT, ~lune.steps[step])
         is_taken = spare_one and step == 0
         for k in range(len(killers)):
             for vertex in edge_ends(killers[k, 1]):
-                is_taken |= has(sets, np.int64(_SUPPORT), vertex)
+                is_taken |= has(sets, _SUPPORT, vertex)
         if n_voids == len(store.first_of_void):
             store.links[0, IS_FULL] = True
         elif not is_taken:

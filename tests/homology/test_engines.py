@@ -1,0 +1,157 @@
+"""Every engine against brute force, against gudhi, and against the others."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import coo_array
+from scipy.spatial.distance import pdist, squareform
+
+from skshape import persistence
+from skshape.homology import Filtration, _engines, _rips, batch_persistence
+from skshape.homology._bars import pairing_bars
+from skshape.homology._interrupt import NEVER
+from skshape.homology._planar import planar_pairing
+from skshape.homology._space import Space
+from skshape.homology._spanning_tree import prim
+
+seeds = st.integers(0, 10**6)
+ENGINES = {
+    "dense": lambda space, f: _engines.dense_pairing(space, space.values(NEVER), f, NEVER)[0],
+    "graph": lambda space, f: _engines.graph_pairing(space, 1, f, NEVER),
+    "tree": lambda space, f: _engines.tree_pairing(space, 0, np.inf, f, NEVER)[0],
+    "planar": lambda space, f: planar_pairing(space.data, np.inf, NEVER)[0],
+    "prim": lambda space, f: prim(space, NEVER),
+}
+
+
+def run(engine, X, threshold=np.inf, max_dim=1):
+    space = Space.of(np.asarray(X, float), "euclidean").without_repeats()
+    if len(space) == 1:
+        return persistence(X, max_dim)
+    pairing = ENGINES[engine](space, Filtration(max_dim=max_dim, threshold=threshold))
+    bars = pairing_bars(len(space), pairing.lengths, pairing.deaths, space.unit, float(threshold))
+    return bars[: max_dim + 1]
+
+
+def gudhi_bars(X, max_dim=1, **options):
+    rips = pytest.importorskip("gudhi.sklearn.rips_persistence").RipsPersistence
+    return rips(list(range(max_dim + 1)), homology_coeff_field=2, **options).fit_transform([X])[0]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@given(seed=seeds, n=st.integers(2, 14), n_columns=st.integers(2, 4), share=st.floats(0.1, 2))
+def test_engines_equal_brute_force(
+    engine, awkward_cloud, brute_force, assert_same_bars, seed, n, n_columns, share
+):
+    X = awkward_cloud(seed, n, 2 if engine == "planar" else n_columns)
+    threshold = np.quantile(pdist(X), share) if share < 1 else np.inf
+    max_dim = 0 if engine == "prim" or seed % 7 == 0 else 1
+    expected = brute_force(squareform(pdist(X)), max_dim, threshold)
+    assert_same_bars(run(engine, X, threshold, max_dim), expected)
+
+
+@pytest.mark.parametrize(("engine", "n_columns"), [("planar", 2), ("tree", 3), ("graph", 4)])
+@settings(max_examples=100)
+@given(seed=seeds, n=st.integers(15, 300))
+def test_engines_equal_the_dense_one(engine, n_columns, awkward_cloud, assert_same_bars, seed, n):
+    X = awkward_cloud(seed, n, n_columns)
+    assert_same_bars(run(engine, X), run("dense", X))
+
+
+@pytest.mark.parametrize("seed", [2, 3, 7, 12, 13, 22, 23, 32])
+def test_large_planar_holes_equal_the_dense_engine(seed, awkward_cloud, assert_same_bars):
+    X = awkward_cloud(seed, 900, 2)
+    assert_same_bars(persistence(X), run("dense", X))
+
+
+@given(seed=seeds, n=st.integers(2, 11), n_levels=st.sampled_from([3, 6, 1000]))
+def test_any_matrix_equals_brute_force(brute_force, assert_same_bars, seed, n, n_levels):
+    rng = np.random.default_rng(seed)
+    lengths = rng.integers(0, n_levels, n * (n - 1) // 2).astype(float)
+    lengths[rng.random(len(lengths)) < 0.1] = np.inf
+    matrix = squareform(lengths)
+    rows, columns = np.nonzero(np.triu(matrix < np.inf, 1))
+    sparse = coo_array((matrix[rows, columns], (rows, columns)), shape=(n, n))
+    expected = brute_force(matrix, 3)
+    for max_dim in range(4):
+        for given_as in (matrix, sparse):
+            found = persistence(given_as, max_dim, metric="precomputed")
+            assert_same_bars(found, expected[: max_dim + 1], 0)
+
+
+@pytest.mark.parametrize(("seed", "n_columns"), [(s, 2 + s % 3) for s in range(10)] + [(18, 40)])
+def test_clouds_equal_gudhi(seed, n_columns, awkward_cloud, assert_same_bars):
+    X = awkward_cloud(seed, 150, n_columns)
+    assert_same_bars(persistence(X), gudhi_bars(X))
+    assert_same_bars(persistence(X[:60], 2), gudhi_bars(X[:60], 2))
+
+
+@pytest.mark.parametrize("n_levels", [4, 10**6])
+def test_random_matrices_equal_gudhi(n_levels, assert_same_bars):
+    matrix = squareform(np.random.default_rng(0).integers(1, n_levels, 70 * 69 // 2)).astype(float)
+    expected = gudhi_bars(matrix, 2, input_type="full distance matrix")
+    assert_same_bars(persistence(matrix, 2, metric="precomputed"), expected, 0)
+
+
+def test_an_octahedron_has_one_void():
+    bars = persistence(np.vstack([np.eye(3), -np.eye(3)]), 3)
+    assert [len(b) for b in bars] == [6, 0, 1, 0]
+    np.testing.assert_array_equal(bars[2], [[np.sqrt(2), 2]])
+
+
+def test_higher_dimensions_keep_every_digit():
+    bars = persistence(np.vstack([np.eye(4), -np.eye(4)]) * np.pi, 3)
+    np.testing.assert_array_equal(bars[3], [[np.sqrt(2 * np.pi**2), 2 * np.pi]])
+
+
+def test_the_field_shows_in_the_projective_plane():
+    # The barycentric subdivision of its six-vertex triangulation is a flag complex.
+    triangles = ["012", "023", "034", "045", "051", "124", "235", "341", "452", "513"]
+    faces = list(
+        {frozenset(t[i] + t[j] + t[k]) for t in triangles for i, j, k in np.ndindex(3, 3, 3)}
+    )
+    matrix = np.array([[0 if f == g else 1 if f < g or g < f else 2 for f in faces] for g in faces])
+    assert persistence(matrix, 2, metric="precomputed").betti(1) == (1, 1, 1)
+    assert persistence(matrix, 2, metric="precomputed", coeff=3).betti(1) == (1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "shape", "engine"),
+    [
+        ({}, (300, 2), "planar_pairing"),
+        ({}, (2100, 3), "tree_pairing"),
+        ({"max_dim": 0}, (500, 12), "prim"),
+        ({"threshold": 0.7}, (2100, 12), "graph_pairing"),
+    ],
+)
+def test_the_engine_picked_gives_the_dense_bars(
+    options, shape, engine, monkeypatch, assert_same_bars
+):
+    X = np.random.default_rng(0).random(shape)
+    expected = run("dense", X, **options)
+    calls, real = [], getattr(_rips, engine)
+    monkeypatch.setattr(_rips, engine, lambda *args: calls.append(1) or real(*args))
+    assert_same_bars(persistence(X, **options), expected)
+    assert calls
+
+
+@pytest.mark.parametrize("engine", ["dense", "graph", "tree", "voids"])
+def test_an_engine_that_runs_out_of_room_starts_again(engine, monkeypatch, assert_same_bars):
+    X = np.random.default_rng(0).normal(size=(120, 6))
+    call = (lambda: persistence(X, 2)) if engine == "voids" else (lambda: run(engine, X))
+    expected, rooms = call(), _engines._rooms
+    monkeypatch.setattr(_engines, "_rooms", lambda _, *rest: rooms(2, *rest))
+    assert_same_bars(call(), expected, 0)
+
+
+@pytest.mark.parametrize("sizes", [[0, 1, 2, 20, 64], [10, 200, 0], [12] * 5])
+def test_a_batch_equals_its_clouds(sizes):
+    rng = np.random.default_rng(0)
+    clouds = [rng.random((n, 3)) for n in sizes]
+    packed, _ = batch_persistence(
+        np.array(clouds) if len(set(sizes)) == 1 else clouds, Filtration()
+    )
+    for dimension in range(2):
+        for cloud, bars in zip(clouds, packed[dimension].unpack(), strict=True):
+            np.testing.assert_array_equal(bars, persistence(cloud)[dimension])
