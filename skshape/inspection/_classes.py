@@ -80,8 +80,9 @@ def class_topology(
         - ``hole``, ``dimension``, ``birth``, ``death``, ``p_value``: the hole's number, 1 for a
           loop or 2 for a void, and its bar in the class alone.
         - ``filled_by``, ``filled_death``: the class whose rows make that hole die earliest, and
-          when. They are missing unless the death falls by a fifth, or by both a tenth and twice
-          the birth: a second sample of the same ring brings it forward a little too.
+          when (at its birth, if it is filled from the start). They are missing unless the death
+          falls by a fifth, or by both a tenth and twice the birth: a second sample of the same
+          ring brings it forward a little too.
 
     Examples
     --------

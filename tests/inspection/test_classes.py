@@ -77,7 +77,7 @@ def test_a_sphere_encloses_a_ball():
     assert frame["dimension"][1:].tolist() == [2, 2]
     assert frame["filled_by"].tolist() == [None, None, "ball"]
     together = persistence(np.vstack([ball, sphere]), max_dim=2)[2]
-    assert frame["filled_death"][2] == pytest.approx(together[:, 1].max())
+    assert frame["filled_death"][2] == pytest.approx(max(frame["birth"][2], together.max()))
     assert class_topology(sphere, np.zeros(100), voids=False)["n_holes"].tolist() == [0]
 
 
