@@ -93,11 +93,12 @@ default="sliced_wasserstein"
     >>> from sklearn.pipeline import make_pipeline
     >>> from sklearn.svm import SVC
     >>> from skshape import DiagramKernel, PersistenceDiagrams
-    >>> from skshape.datasets import make_orbits
-    >>> clouds, y = make_orbits(20, 1000, rates=(2.5, 4.3), random_state=0)
+    >>> from skshape.datasets import make_disk_and_ring
+    >>> n_inside = [0, 30] * 8
+    >>> clouds = [make_disk_and_ring(n, 100 - n, random_state=i)[0] for i, n in enumerate(n_inside)]
     >>> model = make_pipeline(PersistenceDiagrams(), DiagramKernel(), SVC(kernel="precomputed"))
-    >>> model.fit(clouds[::2], y[::2]).score(clouds[1::2], y[1::2]) >= 0.9
-    True
+    >>> model.fit(clouds[:12], n_inside[:12]).predict(clouds[12:])
+    array([ 0, 30,  0, 30])
     """
 
     __module__ = "skshape"
@@ -200,7 +201,7 @@ default="sliced_wasserstein"
 
         Returns
         -------
-        ndarray of shape (n_samples, n_samples_fit_)
+        ndarray of shape (n_samples, n_training_samples)
             Finite float64 values.
         """
         check_is_fitted(self)
