@@ -62,6 +62,8 @@ def answer(estimator, data):
     return getattr(estimator, method_of(estimator))(data)
 
 
+# Some of scikit-learn 1.6's own data sets are too small for its default five folds.
+@pytest.mark.filterwarnings("ignore:The least populated class")
 @pytest.mark.parametrize("kind", N_CHECKS)
 def test_check_estimator(kind):
     results = estimator_checks.check_estimator(kind())
