@@ -39,16 +39,21 @@ class TrainingSet(NamedTuple):
         classes, labels = np.unique(y, return_inverse=True)
         return cls(X, labels, _check_weights(sample_weight, len(y)), classes)
 
-    def distinct(self, rows: Array | None = None) -> "TrainingSet":
-        """Return these rows by class, with copies merged and without what has no weight."""
-        rows = np.arange(len(self.labels)) if rows is None else rows
-        rows = rows[self.weights[rows] > 0]
-        present = np.flatnonzero(np.bincount(self.labels[rows]))
+    def present(self, rows: Array | slice = slice(None)) -> Array:
+        """Return the labels that have weight among these rows, which must be two or more."""
+        present = np.flatnonzero(np.bincount(self.labels[rows], self.weights[rows]))
         if len(present) < 2:
             raise ValueError(
                 "An SVM needs rows of at least two classes, with weights above zero; got "
                 f"{len(present)} class(es): {self.classes[present].tolist()}."
             )
+        return present
+
+    def distinct(self, rows: Array | None = None) -> "TrainingSet":
+        """Return these rows by class, with copies merged and without what has no weight."""
+        rows = np.arange(len(self.labels)) if rows is None else rows
+        rows = rows[self.weights[rows] > 0]
+        present = self.present(rows)
         first, weights = distinct_rows(self.X[rows], self.weights[rows], self.labels[rows])
         by_class = np.argsort(self.labels[rows[first]], kind="stable")
         rows = rows[first[by_class]]

@@ -20,7 +20,7 @@ from skshape._limits import GIB, MAX_MEMORY
 from skshape._parallel import run_batches
 from skshape._validation import Array, Seed, check_generator, check_integer, check_number
 from skshape.kernels._checks import check_points
-from skshape.kernels._rows import scale_gamma
+from skshape.kernels._rows import distinct_rows, scale_gamma
 from skshape.kernels._threads import count_threads, serial_blas
 from skshape.svm._data import TrainingSet
 from skshape.svm._folds import FoldResult, call_scorer, score_fold
@@ -190,7 +190,7 @@ class LandmarkSVCCV(ClassifierMixin, BaseEstimator):
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
         data = TrainingSet.checked(self, X, y, sample_weight)
-        grid, classes = self._grid(data)
+        classes, grid = data.classes[data.present()], self._grid(data)
         parameters = self._svc_parameters()
         folds = self._search(data, grid, parameters, groups, sample_weight is not None)
         warn_if_unconverged(all(fold.converged for splits in folds for fold in splits))
@@ -221,14 +221,14 @@ class LandmarkSVCCV(ClassifierMixin, BaseEstimator):
             warnings.warn(f"{message} A wider grid may score higher.", UserWarning, stacklevel=2)
         return self
 
-    def _grid(self, data: TrainingSet) -> tuple[Grid, Array]:
-        distinct = data.distinct()
+    def _grid(self, data: TrainingSet) -> Grid:
         scale = 1.0
         if isinstance(self.gammas, Integral):
-            scale = scale_gamma(distinct.X, distinct.weights)
+            rows, weights = distinct_rows(data.X, data.weights)  # the same sum in any row order
+            scale = scale_gamma(data.X[rows[weights > 0]], weights[weights > 0])
         Cs = _axis("Cs", self.Cs, middle=10.0, factor=10.0)
         gammas = _axis("gammas", self.gammas, middle=scale, factor=4.0)
-        return {"C": Cs, "gamma": gammas}, distinct.classes
+        return {"C": Cs, "gamma": gammas}
 
     def _svc_parameters(self) -> dict[str, Any]:
         parameters = {name: getattr(self, name) for name in _PASSED_ON}
