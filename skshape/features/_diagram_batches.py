@@ -17,7 +17,7 @@ from skshape.homology import Filtration, PackedBars, batch_persistence, check_sa
 from skshape.inputs._collections import INPUTS, Samples, n_values, take
 from skshape.inputs._fingerprint import combine, describe, fingerprint
 from skshape.inputs._neighborhoods import Neighborhoods
-from skshape.inputs._packing import from_counts, join
+from skshape.inputs._packing import from_counts, join, select
 from skshape.inputs._series import as_channels, views
 
 # A batch is big enough to hide Python's overhead, and small enough to show progress.
@@ -91,18 +91,23 @@ def neighborhood_diagrams(
 
     They depend on the training rows too, so the cache holds one entry for the whole call.
     """
-    size = neighborhoods.n_neighbors + 1
+    size, filtration = neighborhoods.n_neighbors + 1, recipe.filtration
 
     def compute() -> Computed:
         if _uses_cache(recipe, runner):
             diagram_cache._count(0, len(queries))
-        return _run(
+        # Sorted like the training rows, a batch finds its neighbours close together in memory.
+        order = np.argsort(queries[:, 0])
+        blocks, error_bounds = _run(
             neighborhood_batch,
-            lambda part: (queries[part], indices[part], neighborhoods, recipe.filtration),
+            lambda part: (queries[order[part]], indices[order[part]], neighborhoods, filtration),
             len(queries),
             _NEIGHBORHOOD_VALUES // (size * max(queries.shape[1], size)),
             runner,
         )
+        back = np.empty_like(order)
+        back[order] = np.arange(len(order))
+        return Computed([select(packed, back) for packed in blocks], error_bounds[back])
 
     if not _uses_cache(recipe, runner):
         return compute()
@@ -222,8 +227,11 @@ def _run(
         verbose=runner.verbose,
         description="Diagrams",
     )
-    blocks, error_bounds = zip(*results, strict=True)
-    return Computed(list(map(join, zip(*blocks, strict=True))), np.concatenate(error_bounds))
+    *blocks, error_bounds = zip(
+        *((*batch.blocks, batch.error_bounds) for batch in results), strict=True
+    )
+    # Each block's batches are let go as soon as they are joined.
+    return Computed([join(blocks.pop(0)) for _ in range(len(blocks))], np.concatenate(error_bounds))
 
 
 def _uses_cache(recipe: Recipe, runner: Runner) -> bool:

@@ -159,7 +159,7 @@ class DiagramSource(BaseEstimator):
         queries = np.asarray(table if rows is None else table[rows], dtype=np.float64)
         size = self._neighborhoods.n_neighbors + 1
         require_memory(
-            64.0 * len(queries) * size,  # about two bars a point, held twice while batches join
+            80.0 * len(queries) * size,  # up to two bars a point, held twice while they are sorted
             recipe.filtration.max_memory,
             f"Holding the diagrams of {len(queries):,} neighbourhoods of {size:,} points",
             "Lower n_neighbors, transform fewer rows at a time",

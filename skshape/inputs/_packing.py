@@ -31,5 +31,6 @@ def select(packed: PackedBars, which: slice | Array) -> PackedBars:
         return PackedBars(packed.bars[offsets[0] : offsets[-1]], offsets - offsets[0])
     starts = packed.offsets[which]
     counts = packed.offsets[which + 1] - starts
-    rows = np.arange(counts.sum()) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
-    return from_counts(packed.bars[rows], counts)
+    rows = np.repeat(starts - (np.cumsum(counts) - counts), counts)
+    rows += np.arange(len(rows))
+    return from_counts(packed.bars.take(rows, axis=0), counts)
