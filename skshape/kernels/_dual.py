@@ -1,8 +1,8 @@
 """The SVM with every row as a landmark, solved on the kernel matrix itself.
 
 The scores are K @ beta + intercept. At the optimum beta is cost * sign * slack, and the intercept
-is its sum. Coordinate descent (Hsieh et al., 2008) finds that quickly if the kernel is
-well conditioned. If not, Newton steps (Chapelle, 2007) finish the job.
+is its sum. Coordinate descent finds that quickly if the kernel is well conditioned. If not, Newton
+steps finish the job.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""Newton's method for a linear SVM with the squared hinge (Keerthi and DeCoste, 2005)."""
+"""Newton's method for a linear SVM with the squared hinge."""
 
 from collections.abc import Iterator
 

@@ -115,14 +115,14 @@ class LandmarkSVCCV(ClassifierMixin, BaseEstimator):
 
     Examples
     --------
-    >>> from sklearn.datasets import load_iris
+    >>> from sklearn.datasets import make_moons
     >>> from skshape import LandmarkSVCCV
-    >>> X, y = load_iris(return_X_y=True)
+    >>> X, y = make_moons(200, noise=0.05, random_state=0)
     >>> search = LandmarkSVCCV(random_state=0).fit(X, y)
-    >>> round(search.best_score_, 2)
-    0.99
-    >>> search.predict(X[[0, 60, 120]])
-    array([0, 1, 2])
+    >>> search.best_score_, len(search.cv_results_["params"])
+    (1.0, 25)
+    >>> search.predict([[0, 1], [1, -0.5]])
+    array([0, 1])
     """
 
     __module__ = "skshape"
