@@ -7,7 +7,7 @@ sum. A loop is the sum that holds only itself, and a younger loop has a larger i
 
 import numpy as np
 
-from skshape._jit import leaf, subroutine
+from skshape._jit import compiled, leaf
 from skshape._validation import Array
 from skshape.homology._bars import fingerprints
 from skshape.homology._instructions import widen
@@ -23,7 +23,7 @@ _USED, DEATHS, ALIVE, FULL, _YOUNGEST, _FIRST_FREE = 3, 4, 5, 6, 7, 8
 MAX_POOL = 2**31 - 1
 
 
-@subroutine
+@compiled
 def new_pool(size: int) -> Array:
     """Return a pool with no loops. Once ``pool[FULL]`` is set, all results are void."""
     pool = np.empty(min(size + _FIRST_FREE, MAX_POOL), np.int32)

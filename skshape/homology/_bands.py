@@ -2,29 +2,19 @@
 
 import numpy as np
 
-from skshape._jit import compiled, leaf, subroutine
+from skshape._jit import compiled, leaf
 from skshape._validation import Array
 from skshape.homology._edge_order import edge_code, sort_edges
-from skshape.homology._union_find import singletons
 
-_N_PROBES = 256
+_PROBES = np.random.default_rng(0).random(256)
+_BAND_RANKS = np.array([8, 16, 32, 64, 96, 128, 160, 192, 224, 255])
 _N_WITNESSES = 6
 
 
-@subroutine
 def band_ends(matrix: Array) -> Array:
     """Return lengths that cut the edges into bands of about 1/32, 1/32, 1/16, then eighths."""
-    n = len(matrix)
-    probes, spare = np.empty(min(_N_PROBES, 32 * (n // 32))), singletons(_N_PROBES)
-    state = 1
-    for k in range(len(probes)):
-        state = state * 6364136223846793005 + 1442695040888963407
-        probes[k] = matrix[(state >> 40) % n, (state >> 20) % n]
-    sort_edges(probes, spare[: len(probes)])
-    ends = np.empty(10)
-    for band in range(10):
-        share = 1 << band if band < 2 else 4 * (band - 1)
-        ends[band] = probes[share * len(probes) // 32] if band < 9 and len(probes) else np.inf
+    ends = np.sort(matrix.take((_PROBES * matrix.size).astype(np.intp)))[_BAND_RANKS]
+    ends[-1] = np.inf
     return ends
 
 
@@ -47,7 +37,7 @@ def sorted_band(matrix: Array, low: float, high: float) -> tuple[Array, Array]:
     return lengths[:n_edges], codes[:n_edges]
 
 
-@subroutine
+@compiled
 def last_birth(matrix: Array, swept: float, limit: float, stop: Array) -> float:
     """Return the longest edge in (swept, limit] whose open lune is empty, or else ``swept``.
 

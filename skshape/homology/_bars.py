@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skshape._jit import compiled, subroutine
+from skshape._jit import compiled
 from skshape._validation import Array
 from skshape.homology._edge_order import edge_ends, sort_edges
 from skshape.homology._union_find import singletons
@@ -82,7 +82,7 @@ def pairing_bars(
     return tidy(components, threshold), tidy(loops[:n_loops], threshold)
 
 
-@subroutine
+@compiled
 def append_bars(packed: Array, n_used: int, bars: Array) -> Array:
     """Write ``bars`` after the used rows of ``packed``, which is replaced if it is too small."""
     if n_used + len(bars) > len(packed):

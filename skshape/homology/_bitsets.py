@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from skshape._jit import leaf, subroutine
+from skshape._jit import compiled, leaf
 from skshape._validation import Array
 
 
-@subroutine
+@compiled
 def empty_sets(n_sets: int, n_vertices: int) -> Array:
     """Return ``n_sets`` empty sets."""
     sets = np.empty((n_sets, (n_vertices + 63) // 64), np.int64)

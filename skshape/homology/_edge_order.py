@@ -4,7 +4,7 @@ import numpy as np
 
 from skshape._jit import compiled, leaf
 from skshape._validation import Array
-from skshape.homology._instructions import bit_length
+from skshape.homology._instructions import bit_length, widen
 
 _SIGN = -(2**63)
 _FEW = 24  # insertion sort finishes runs up to this long
@@ -87,7 +87,7 @@ def _spread(
     if low == high:
         return 0
     shift = np.uint64(max(0, bit_length(high - low) - min(bit_length(n) + 1, _MAX_BUCKET_BITS)))
-    n_buckets = np.int64((high - low) >> shift) + 1
+    n_buckets = widen((high - low) >> shift) + 1
     for bucket in range(n_buckets + 1):
         ends[bucket] = 0
     for i in range(n):

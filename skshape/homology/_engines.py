@@ -9,6 +9,7 @@ import numpy as np
 from skshape._limits import GIB, require_memory
 from skshape._validation import Array
 from skshape.homology._annotations import FULL, MAX_POOL, edge_classes
+from skshape.homology._bands import band_ends
 from skshape.homology._bars import Pairing
 from skshape.homology._empty_lunes import empty_lunes_of_graph, empty_lunes_of_tree
 from skshape.homology._filtration import Filtration
@@ -67,9 +68,10 @@ def dense_pairing(
 ) -> tuple[Pairing, Array]:
     """Return the pairing by the sweep on bitsets, and its killers."""
     n, limit = len(space), space.value_limit(filtration.threshold)
+    ends = band_ends(matrix)
     rooms = _rooms(min(4 * n * n, 2**24 + 64 * n), dense_bytes(space), 4, space, filtration)
     while True:
-        codes, lengths, deaths, killers, pool = lune_sweep(matrix, limit, next(rooms), stop)
+        codes, lengths, deaths, killers, pool = lune_sweep(matrix, ends, limit, next(rooms), stop)
         if not pool[FULL]:
             return Pairing(codes, lengths, deaths, partial(edge_classes, pool, len(codes))), killers
 

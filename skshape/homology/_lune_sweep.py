@@ -21,7 +21,7 @@ from skshape.homology._annotations import (
     new_pool,
     plainly_cancel,
 )
-from skshape.homology._bands import band_ends, last_birth, sorted_band
+from skshape.homology._bands import last_birth, sorted_band
 from skshape.homology._bars import JOINS
 from skshape.homology._bitsets import empty_sets, flip, has, overlap
 from skshape.homology._edge_order import edge_code, edge_ends
@@ -31,7 +31,7 @@ from skshape.homology._union_find import join, singletons
 
 @compiled
 def lune_sweep(
-    matrix: Array, limit: float, room: int, stop: Array
+    matrix: Array, band_ends: Array | None, limit: float, room: int, stop: Array
 ) -> tuple[Array, Array, Array, Array, Array]:
     """Return the pairing up to ``limit``, its killers, and the pool of size ``room``.
 
@@ -46,18 +46,21 @@ def lune_sweep(
     codes, lengths, deaths = np.empty(capacity, np.int64), np.empty(capacity), np.empty(capacity)
     killers = np.empty((capacity, 2), np.int64)
     n_found, swept, last = 0, -1.0, np.inf
-    for end in band_ends(matrix):
-        if pool[ALIVE] == 0 and swept >= 0:
-            last = last_birth(matrix, swept, limit, stop) if last == np.inf else last
-            if last <= swept:
-                break
-        if min(end, limit) <= swept:
-            continue
-        band_lengths, band_codes = sorted_band(matrix, swept, min(end, limit))
-        swept = min(end, limit)
+    band = 0
+    while swept < limit and not pool[FULL] and not stop[0]:
+        end = limit
+        if band_ends is not None:  # for a small matrix, numba drops this branch
+            if pool[ALIVE] == 0 and swept >= 0:
+                last = last_birth(matrix, swept, limit, stop) if last == np.inf else last
+                if last <= swept:
+                    break
+            end = min(band_ends[band], limit)
+            band += 1
+        band_lengths, band_codes = sorted_band(matrix, swept, end)
+        swept = end
         for k in range(len(band_codes)):
             if pool[FULL] or stop[0] or (pool[ALIVE] == 0 and band_lengths[k] > last):
-                swept = last = limit
+                swept = limit
                 break
             a, b = edge_ends(band_codes[k])
             annotation = ZERO

@@ -6,7 +6,7 @@ import numpy as np
 
 from skshape._jit import compiled, inlined, leaf
 from skshape._validation import Array
-from skshape.homology._instructions import bit_length
+from skshape.homology._instructions import bit_length, widen
 
 # A cloud is scaled to an extent near 2**200 and rounded to multiples of 2**-260. Then neither
 # squares nor the plane's products of four differences overflow or underflow.
@@ -53,7 +53,7 @@ def distinct(points: Array) -> tuple[Array, Array]:
     kept, rows = np.empty((n, n_columns)), np.empty(n, np.int64)
     n_kept = 0
     for i in range(n):
-        digest = 0
+        digest = widen(0)
         for k in range(n_columns):
             kept[n_kept, k] = points[i, k]
             digest += np.float64(points[i, k]).view(np.int64)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from skshape._jit import compiled, read_only, subroutine
+from skshape._jit import compiled, read_only
 from skshape._limits import require_memory
 from skshape._validation import Array, as_floats
 
@@ -63,7 +63,7 @@ def _fault(name: str, i: int, j: int, there: float, back: float, slack: float) -
     return f"{name} is not symmetric: [{i}, {j}] is {there:g} but [{j}, {i}] is {back:g}."
 
 
-@subroutine
+@compiled
 def _agreed(there: float, back: float, on_diagonal: bool, slack: float) -> float:
     """Return the distance that two readings agree on, or NaN."""
     low, high = (there, back) if there < back else (back, there)

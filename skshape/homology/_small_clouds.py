@@ -25,7 +25,7 @@ def sweep_clouds(
         n = len(cloud)
         matrix = np.empty((n, n))
         fill_squared_distances(cloud, matrix, stop)
-        _, lengths, deaths, _, pool = lune_sweep(matrix, _LARGEST, 8 * n * n, stop)
+        _, lengths, deaths, _, pool = lune_sweep(matrix, None, _LARGEST, 8 * n * n, stop)
         if pool[FULL] or unit == np.inf:
             return components, loops, offsets, False
         h0, h1 = pairing_bars(n, lengths, deaths, unit, threshold)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from skshape._jit import compiled, subroutine
+from skshape._jit import compiled
 from skshape._validation import Array
 from skshape.homology._bars import append_bars, tidy
 from skshape.homology._edge_order import edge_code, sort_edges
@@ -31,7 +31,7 @@ def _all_bars(values: Array, starts: Array, threshold: float) -> tuple[Array, Ar
     return packed[: offsets[-1]], offsets
 
 
-@subroutine
+@compiled
 def _valleys(values: Array) -> Array:
     """Return a bar for each valley, from its floor to the ridge where it meets a deeper one."""
     floors, ridges = np.empty(len(values) // 2 + 1), np.empty(len(values) // 2 + 1)

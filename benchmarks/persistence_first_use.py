@@ -1,0 +1,42 @@
+"""Time a first result with an empty and with a warm compilation cache.
+
+python -m benchmarks.persistence_first_use
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+
+from benchmarks.timing import best_time, rst_table
+
+SETUP = "import numpy as np, skshape; random = np.random.default_rng(0).random; skshape."
+CALLS = {
+    "``persistence``, 30 x 5": "persistence(random((30, 5)))",
+    "``persistence``, 500 x 5": "persistence(random((500, 5)))",
+    "``persistence``, 500 x 2": "persistence(random((500, 2)))",
+    "``persistence``, 5,000 x 3": "persistence(random((5000, 3)))",
+    "``persistence``, 100 x 3, H2": "persistence(random((100, 3)), 2)",
+    "``PersistenceFeatures``, a table": "PersistenceFeatures().fit_transform(random((100, 4)))",
+    "``PersistenceFeatures``, clouds": "PersistenceFeatures().fit_transform(random((9, 200, 2)))",
+}
+
+
+def seconds(code, cache, repeat_for=0):
+    environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
+    command = [sys.executable, "-c", code]
+    return best_time(lambda: subprocess.run(command, env=environment, check=True), repeat_for)[0]
+
+
+def main():
+    baseline = seconds("import sklearn.svm", "", 4)
+    rows = []
+    for name, call in CALLS.items():
+        with tempfile.TemporaryDirectory() as cache:
+            cold, warm = seconds(SETUP + call, cache), seconds(SETUP + call, cache, 2)
+        rows.append([name, f"{cold - warm:.1f}", f"{warm - baseline:.2f}"])
+    print(rst_table(["First call (s)", "Compiling", "Warm, beyond ``import sklearn.svm``"], rows))
+
+
+if __name__ == "__main__":
+    main()
