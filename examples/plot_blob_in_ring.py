@@ -39,7 +39,8 @@ for seed in range(4, 0, -1):
 LiftDisplay.from_estimator(model, X, y)
 
 # %%
-# The same bowl from above, and from the side, looking along the plane.
+# The same bowl from above, and from the side, looking along the plane. The star is the
+# chosen row.
 
 lifted = model[0].transform(X)
 (*slope, rise), intercept = model[-1].coef_[0], model[-1].intercept_[0]
@@ -49,8 +50,8 @@ along = X @ slope / steepness
 fig, (above, side) = plt.subplots(1, 2, figsize=(10, 4.2), layout="constrained")
 heights = above.scatter(*X.T, c=lifted[:, 2], s=18)
 above.scatter(*center, marker="*", s=250, color="white", edgecolors="black")
-above.set(aspect="equal", title="From above (the star is the centre)", xlabel="x0", ylabel="x1")
-fig.colorbar(heights, label="lift")
+above.set(aspect="equal", title="From above, coloured by lift", xlabel="x0", ylabel="x1")
+fig.colorbar(heights)
 
 for label, color, marker in [("blob", "#0072B2", "o"), ("ring", "#E69F00", "^")]:
     side.scatter(along[y == label], lifted[y == label, 2], s=16, color=color, marker=marker)
