@@ -61,7 +61,7 @@ default="sliced_wasserstein"
         diagrams' longest lifetimes.
     n_directions : int, default=10
         Lines of the sliced distance.
-    n_bins : int, default=64
+    n_bins : int, default=128
         Bins on each line. The sliced distance is approached from below as they grow; the kernel
         is positive semi-definite at any number.
     n_jobs : int, default=None
@@ -111,7 +111,7 @@ default="sliced_wasserstein"
         gamma: float | None = 1.0,
         bandwidth: float = 0.5,
         n_directions: int = 10,
-        n_bins: int = 64,
+        n_bins: int = 128,
         n_jobs: int | None = None,
         verbose: bool = False,
         max_memory: float = MAX_MEMORY,
