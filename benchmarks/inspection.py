@@ -146,8 +146,10 @@ def times():
             partial(class_topology, X, y),
             partial(decision_topology, model, X, y),
         ]
-        rows.append([f"{n:,}", *(f"{best_time(call)[0]:.3f}" for call in calls)])
-    return rst_table(["rows (s)", *(call.func.__name__ for call in calls)], rows)
+        for call in calls:  # compile
+            call()
+        rows.append([f"{n:,}", *(f"{1e3 * best_time(call)[0]:,.1f}" for call in calls)])
+    return rst_table(["rows (ms)", *(call.func.__name__ for call in calls)], rows)
 
 
 if __name__ == "__main__":
