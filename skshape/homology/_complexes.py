@@ -30,6 +30,8 @@ class Vertices(NamedTuple):
 def vertices_of(sample: Any, filtration: Filtration, stop: Array) -> Vertices:
     """Embed, subsample and weight a sample as the filtration asks."""
     if filtration.name == "delay":
+        n_bytes = 24.0 * sample.size * min(filtration.delay_dimension, len(sample))
+        require_memory(n_bytes, filtration.max_memory, "its embedding", "Lower delay_dimension")
         sample = delay_embedding(sample, filtration.delay_dimension, filtration.delay_lag)
     whole = Space.of(sample, filtration.metric)
     space, radius = whole.without_repeats(), 0.0
@@ -48,7 +50,7 @@ def vertices_of(sample: Any, filtration: Filtration, stop: Array) -> Vertices:
 def sample_bars(sample: Any, filtration: Filtration) -> tuple[list[Array], float]:
     """Return a checked sample's tidy bars in every dimension, and their error bound."""
     diagrams, error_bound = interruptible(
-        lambda stop: _bars(sample, filtration, stop), _may_take_long(sample, filtration)
+        lambda stop: _bars(sample, filtration, stop), may_take_long(sample, filtration)
     )
     n_missing = filtration.max_dim + 1 - len(diagrams)
     diagrams += [np.empty((0, 2)) for _ in range(n_missing)]
@@ -60,7 +62,7 @@ def _bars(sample: Any, filtration: Filtration, stop: Array) -> tuple[list[Array]
     if filtration.name == "sublevel":
         return [sublevel_bars([sample], threshold).bars], 0.0
     if filtration.name == "cubical":
-        return [tidy(bars, threshold) for bars in cubical_bars(sample, filtration)], 0.0
+        return cubical_bars([sample], filtration)[0], 0.0
     if sample.shape[0] == 0 and filtration.name != "delay":
         return [], 0.0
     space, weights, error_bound = vertices_of(sample, filtration, stop)
@@ -72,7 +74,7 @@ def _bars(sample: Any, filtration: Filtration, stop: Array) -> tuple[list[Array]
     return diagrams, error_bound
 
 
-def _may_take_long(sample: Any, filtration: Filtration) -> bool:
+def may_take_long(sample: Any, filtration: Filtration) -> bool:
     """Whether the job may outlast a second; a thread to watch it would slow a small one."""
     n_values = sample.nnz if issparse(sample) else sample.size
     if filtration.of_values:

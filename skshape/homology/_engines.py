@@ -69,7 +69,7 @@ def dense_pairing(
     """Return the pairing by the sweep on bitsets, and its killers."""
     n, limit = len(space), space.value_limit(filtration.threshold)
     ends = band_ends(matrix)
-    rooms = _rooms(min(4 * n * n, 2**24 + 64 * n), dense_bytes(space), 4, space, filtration)
+    rooms = _rooms(min(4 * n * n, 2**24 + n * n // 4), dense_bytes(space), 4, space, filtration)
     while True:
         codes, lengths, deaths, killers, pool = lune_sweep(matrix, ends, limit, next(rooms), stop)
         if not pool[FULL]:

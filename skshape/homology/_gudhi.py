@@ -1,6 +1,7 @@
 """Alpha and cubical complexes, from gudhi."""
 
 import math
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
@@ -9,12 +10,13 @@ from sklearn import config_context
 
 from skshape._limits import require_memory
 from skshape._validation import Array
-from skshape.homology._bars import JOINS, Pairing
+from skshape.homology._bars import JOINS, Pairing, tidy
 from skshape.homology._filtration import Filtration
 from skshape.homology._space import Space
 
 _BYTES_PER_SIMPLEX = 120
 _BYTES_PER_CELL = 40
+_RADIUS_PRECISION = 1e-12
 
 
 def _gudhi(module: str, filtration: Filtration) -> Any:
@@ -27,20 +29,19 @@ def _gudhi(module: str, filtration: Filtration) -> Any:
         ) from error
 
 
-def cubical_bars(image: Array, filtration: Filtration) -> list[Array]:
-    """Return the bars of an image's sublevel sets, where pixels that share a corner touch."""
-    require_memory(
-        _BYTES_PER_CELL * math.prod(2.0 * side + 1 for side in image.shape),
-        filtration.max_memory,
-        f"a cubical complex of shape {image.shape}",
-        "Downsample the image",
-    )
+def cubical_bars(images: Sequence[Array] | Array, filtration: Filtration) -> list[list[Array]]:
+    """Return the tidy bars of each image's sublevel sets, where pixels touch at their corners."""
+    for shape in {image.shape for image in images}:
+        n_bytes = _BYTES_PER_CELL * math.prod(2.0 * side + 1 for side in shape)
+        job = f"a cubical complex of shape {shape}"
+        require_memory(n_bytes, filtration.max_memory, job, "Downsample the image")
     transformer = _gudhi("gudhi.sklearn.cubical_persistence", filtration).CubicalPersistence(
-        list(range(min(filtration.max_dim + 1, image.ndim))), homology_coeff_field=filtration.coeff
+        list(range(filtration.max_dim + 1)), homology_coeff_field=filtration.coeff
     )
     with config_context(transform_output="default"):
-        diagrams = transformer.fit_transform([image.copy()])[0]
-    return [np.array(bars).reshape(-1, 2) for bars in diagrams]
+        results = transformer.fit_transform([image.copy() for image in images])
+    threshold = float(filtration.threshold)
+    return [[tidy(np.array(bars).reshape(-1, 2), threshold) for bars in one] for one in results]
 
 
 def alpha_bars(space: Space, filtration: Filtration) -> list[Array]:
@@ -71,7 +72,7 @@ def _diameters(space: Space, squared_radii: Any) -> Array:
 def _is_real(space: Space, births: Array, deaths: Array) -> Array:
     """Whether rounding the coordinates and the radii could not have made a bar."""
     noise = 8 * np.finfo(float).eps * np.abs(space.data).max() * space.unit
-    return np.asarray(deaths - births > noise + 1e-12 * births)
+    return np.asarray(deaths - births > noise + _RADIUS_PRECISION * births)
 
 
 def _size(space: Space) -> float:
@@ -88,7 +89,14 @@ def _alpha_persistence(space: Space, filtration: Filtration) -> Any:
         "Use filtration='rips', fewer columns or max_points",
     )
     points = space.data / _size(space)
-    tree = _gudhi("gudhi", filtration).AlphaComplex(points, precision="exact").create_simplex_tree()
+    alpha = _gudhi("gudhi", filtration).AlphaComplex
+    # "safe" promises only five digits by default, and "exact" takes eight times as long.
+    usual = alpha.get_float_relative_precision()
+    alpha.set_float_relative_precision(_RADIUS_PRECISION)  # for this thread alone
+    try:
+        tree = alpha(points, precision="safe").create_simplex_tree()
+    finally:
+        alpha.set_float_relative_precision(usual)
     tree.prune_above_dimension(filtration.max_dim + 1)
     tree.compute_persistence(filtration.coeff, persistence_dim_max=tree.dimension() == 0)
     return tree

@@ -8,8 +8,9 @@ import numpy as np
 
 from skshape._limits import MAX_MEMORY
 from skshape._validation import Array
-from skshape.homology._complexes import sample_bars
+from skshape.homology._complexes import may_take_long, sample_bars
 from skshape.homology._filtration import Filtration, Metric
+from skshape.homology._gudhi import cubical_bars
 from skshape.homology._result import Diagrams, PackedBars
 from skshape.homology._rips import small_cloud_bars
 from skshape.homology._samples import check_sample
@@ -123,10 +124,13 @@ def batch_persistence(
     packed = small_cloud_bars(samples, filtration)
     if packed is not None:
         return packed, np.zeros(n_samples)
-    results = [
-        _named_bars(sample, filtration, f"sample {i}" if names is None else names[i])
-        for i, sample in enumerate(samples)
-    ]
+    if filtration.name == "cubical" and not any(may_take_long(s, filtration) for s in samples):
+        results = [(diagrams, 0.0) for diagrams in cubical_bars(samples, filtration)]
+    else:
+        results = [
+            _named_bars(sample, filtration, f"sample {i}" if names is None else names[i])
+            for i, sample in enumerate(samples)
+        ]
     dimensions = range(filtration.max_dim + 1)
     packed = [PackedBars.pack([diagrams[d] for diagrams, _ in results]) for d in dimensions]
     return packed, np.array([error_bound for _, error_bound in results])

@@ -1,6 +1,7 @@
 """The filtrations other than plain Rips, and metrics other than the Euclidean."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from scipy import ndimage
 from scipy.spatial.distance import pdist, squareform
 
 from skshape import persistence
-from skshape.homology import choose_lag
+from skshape.homology import Filtration, batch_persistence, choose_lag
 
 RECT = np.array([[0, 0], [3, 0], [3, 4], [0, 4]])
 
@@ -116,6 +117,22 @@ class TestGudhi:
     def test_alpha_has_no_bars_of_rounding_size(self, shift):
         loops = persistence(circle(100) + shift, filtration="alpha")[1]
         np.testing.assert_allclose(loops, [[2 * np.sin(np.pi / 100), 2]], rtol=1e-7)
+
+    def test_gudhi_keeps_its_precision_for_each_thread(self):
+        from gudhi import AlphaComplex
+
+        usual = AlphaComplex.get_float_relative_precision()
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(AlphaComplex.set_float_relative_precision, usual / 2).result()
+        persistence(RECT, filtration="alpha")
+        assert AlphaComplex.get_float_relative_precision() == usual
+
+    def test_a_batch_of_images_equals_each(self):
+        images = [np.random.default_rng(0).random(shape) for shape in [(5, 6), (4, 4, 4), (1, 3)]]
+        packed, _ = batch_persistence(images, Filtration("cubical", max_dim=4))
+        for i, image in enumerate(images):
+            for dimension, bars in enumerate(persistence(image, 4, filtration="cubical")):
+                np.testing.assert_array_equal(packed[dimension].unpack()[i], bars)
 
     def test_alpha_on_a_grid(self):
         bars = persistence(np.indices((4, 4, 4)).reshape(3, -1).T * 0.1, 2, filtration="alpha")

@@ -55,6 +55,11 @@ def test_the_limit_can_be_lowered_and_raised():
     assert len(persistence(X, max_memory=np.inf)[0]) == 300
 
 
+def test_a_huge_embedding_is_refused():
+    with pytest.raises(ValueError, match="Lower delay_dimension"):
+        persistence(np.zeros(10**6), filtration="delay", delay_dimension=10**5)
+
+
 def test_a_large_cloud_of_few_columns_needs_no_square_array():
     X = np.random.default_rng(0).random((10_000, 3))
     assert len(persistence(X, max_memory=0.05)[0]) == 10_000
