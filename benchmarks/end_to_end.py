@@ -82,7 +82,7 @@ def threads():
     }
     yield "Input", "n_jobs=1 (s)", "n_jobs=2 (s)", "Gain"
     for name, X in inputs.items():
-        one, two = ours(X), ours(X, n_jobs=2)
+        one, two = np.min([[ours(X), ours(X, n_jobs=2)] for _ in range(2)], axis=0)
         yield name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x"
 
 
