@@ -21,7 +21,7 @@ CS = [0.1, 1, 10, 100]
 GAMMA_FACTORS = np.array([0.25, 1, 4])
 
 
-def searches(X, n_jobs):
+def searches(X, n_jobs, peers):
     """Return, by library, the ways to run the same search on the same cores."""
     from sklearnex.svm import SVC as IntelSVC
 
@@ -35,20 +35,22 @@ def searches(X, n_jobs):
     if X.size < 100_000:  # here the workers may cost more than they give
         ways["SVC"].append(grid_search(SVC()))
         ways["intelex"].append(grid_search(IntelSVC()))
-    return ways
+    return {library: ways[library] for library in (*peers, "skshape")}
 
 
-def search(names, n_jobs):
+def search(names, n_jobs, peers):
     """Time each search with its refit, then score and time its predictions."""
     warnings.filterwarnings("ignore", "The best point")
     X, y, _, _ = TABLES["clusters"]()
-    for ways in searches(X[:1800], n_jobs).values():  # compile, import, and start the workers
+    for ways in searches(
+        X[:1800], n_jobs, peers
+    ).values():  # compile, import, and start the workers
         ways[0].fit(X[:1800], y[:1800])
     rows = []
     for name in names:
         X, y, X_test, y_test = TABLES[name]()
         seconds, cells, predict_seconds = {}, [], {}
-        for library, ways in searches(X, n_jobs).items():
+        for library, ways in searches(X, n_jobs, peers).items():
             timed = [best_time(partial(way.fit, X, y), 1) for way in ways]
             seconds[library], model = min(timed, key=lambda pair: pair[0])
             predict_seconds[library], predicted = best_time(partial(model.predict, X_test))
@@ -58,12 +60,12 @@ def search(names, n_jobs):
                 name,
                 f"{len(X):,} x {X.shape[1]}",
                 *cells,
-                f"{min(seconds['SVC'], seconds['intelex']) / seconds['skshape']:.1f}",
+                f"{min(seconds[peer] for peer in peers) / seconds['skshape']:.1f}",
                 f"{model.n_landmarks_:,}",
                 f"{predict_seconds['SVC'] / predict_seconds['skshape']:.0f}",
             ]
         )
-    header = ["Table", "Size", "SVC", "intelex", "skshape", "Ratio", "Landmarks", "predict"]
+    header = ["Table", "Size", *peers, "skshape", "Ratio", "Landmarks", "predict"]
     print(rst_table(header, rows))
 
 
@@ -95,8 +97,10 @@ if __name__ == "__main__":
     parser.add_argument("what", choices=["search", "scale"])
     parser.add_argument("tables", nargs="*", default=list(TABLES))
     parser.add_argument("--n-jobs", type=int, default=-1)
+    parser.add_argument("--no-intelex", action="store_true")
     arguments = parser.parse_args()
     if arguments.what == "search":
-        search(arguments.tables, arguments.n_jobs)
+        peers = ["SVC"] if arguments.no_intelex else ["SVC", "intelex"]
+        search(arguments.tables, arguments.n_jobs, peers)
     else:
         scale()

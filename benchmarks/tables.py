@@ -71,12 +71,12 @@ def flights():
     return _split(table[columns], table["arr_delay"] > 60, 50_000, 20_000)
 
 
-def crashes():
+def crashes(n_rows=5000):
     """DAAG's nassCDS road accidents: was the occupant badly hurt? Added after the tuning."""
     columns = ["dvcat", "airbag", "seatbelt", "frontal", "sex", "ageOFocc", "yearVeh", "occRole"]
     table = _r_table("DAAG", "nassCDS", [*columns, "injSeverity"])
     X = pd.get_dummies(table[columns], drop_first=True)
-    return _split(X, table["injSeverity"] >= 3, 20_000, 6000)
+    return _split(X, table["injSeverity"] >= 3, n_rows, 6000)
 
 
 def clusters_large():

@@ -114,8 +114,11 @@ class Similarity:
         blocks = row_blocks(n_rows, max(n_columns, n_landmarks), min_rows)
         if len(blocks) == 1:
             job(blocks[0])
-        else:
-            thread_map(job, blocks, n_threads)
+            return
+        # A thread takes a run of blocks, or two would wait on the same fresh page of the output.
+        length = min(16, -(-len(blocks) // (4 * n_threads)))
+        runs = [blocks[start : start + length] for start in range(0, len(blocks), length)]
+        thread_map(lambda run: [job(rows) for rows in run], runs, n_threads)
 
     def matrix(
         self,
