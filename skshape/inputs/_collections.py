@@ -30,6 +30,8 @@ def is_frame(data: Any) -> bool:
 
 def unwrap(X: Any) -> Any:
     """Return a list where ``X`` holds one object a sample; leave tables of numbers as they are."""
+    if issparse(X):  # a DOK matrix is also a mapping
+        return X
     if isinstance(X, Iterator | Mapping | Set):
         raise ValueError(f"X must hold its samples in order, as a list; got {type(X).__name__}.")
     if hasattr(X, "to_list"):  # a pandas or polars Series

@@ -57,8 +57,8 @@ def object_array(samples):
         (np.vstack([RECT, RECT]), {}, 4, 5),
         ([cdist(RECT, RECT)], {"metric": "precomputed"}, 4, 5),
         ([cdist(RECT, RECT) + 1e-16], {"input": "distances"}, 4, 5),
-        ([sparse.triu(cdist(RECT, RECT))], {"input": "distances"}, 4, 5),
-        ([sparse.tril(cdist(RECT, RECT)).tocsr()], {"input": "distances"}, 4, 5),
+        ([sparse.coo_array(np.triu(cdist(RECT, RECT)))], {"input": "distances"}, 4, 5),
+        ([sparse.csr_matrix(np.tril(cdist(RECT, RECT)))], {"input": "distances"}, 4, 5),
         ([[[1, 1, 1], [1, 6, 2], [1, 1, 1]]], {"input": "images"}, 2, 6),
     ],
 )
