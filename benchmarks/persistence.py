@@ -15,8 +15,8 @@ from pathlib import Path
 from time import process_time
 
 import numpy as np
-from scipy.sparse import issparse
-from scipy.spatial.distance import pdist
+from scipy.sparse import issparse, triu
+from scipy.spatial.distance import pdist, squareform
 
 from benchmarks.persistence_inputs import GROUPS
 from benchmarks.timing import best_time, rst_table
@@ -59,9 +59,17 @@ def giotto_ph(case):
 
 def holos(case):
     module = import_module("holos_tda")
-    call = module.rips if case.metric == "precomputed" else module.rips_points
-    threshold = case.threshold if case.threshold < np.inf else None
-    return call(case.X, max_dim=case.max_dim, threshold=threshold)
+    options = {
+        "max_dim": case.max_dim,
+        "threshold": None if np.isinf(case.threshold) else case.threshold,
+    }
+    if issparse(case.X):
+        upper = triu(case.X, 1)
+        edges = zip(upper.row.tolist(), upper.col.tolist(), upper.data.tolist(), strict=True)
+        return module.rips_sparse(case.X.shape[0], list(edges), **options)
+    if case.metric == "precomputed":
+        return module.rips_condensed(squareform(case.X), **options)
+    return module.rips_points(case.X, **options)
 
 
 def redzed(case):
@@ -86,7 +94,7 @@ PEERS = {
 
 def takes(name, case):
     if issparse(case.X):
-        return name in ("ripser", "giotto-ph")
+        return name in ("ripser", "giotto-ph", "holos")
     if name == "geoph":
         return case.X.shape[1] == 2 and case.max_dim == 1
     return len(case.X) <= MOST_PAIRWISE_POINTS

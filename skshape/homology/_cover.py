@@ -83,6 +83,9 @@ def _search(
             one, other = stack[depth, side], stack[depth, side + 1 if side < 2 else 0]
             lap = 2 * math.pi if side == 2 else 0.0
             last, first = sectors[one, _LAST], sectors[other, _FIRST]
+            if first >= len(polar):  # an empty sector
+                is_possible = False
+                break
             p, q = sectors[one, _INNERMOST], sectors[other, _INNERMOST]
             gap = polar[first, _ANGLE] + lap - polar[last, _ANGLE]
             cosine = polar[first, _COS] * polar[last, _COS] + polar[first, _SIN] * polar[last, _SIN]
@@ -94,7 +97,7 @@ def _search(
                 shortest = r * r + s * s - 2 * r * s * cosine if gap > math.pi / 2 else 0.0
                 shortest *= 1 - 1e-14
             in_order = side == 2 or sectors[one, _FIRST] < sectors[other, _LAST]
-            if gap > math.pi or shortest >= best or not in_order or first >= len(polar):
+            if gap > math.pi or shortest >= best or not in_order:
                 is_possible = False
                 break
             covers &= 0 <= polar[q, _ANGLE] + lap - polar[p, _ANGLE] <= math.pi

@@ -11,13 +11,14 @@ from skshape._validation import Array
 from skshape.homology._annotations import FULL, MAX_POOL, edge_classes
 from skshape.homology._bands import band_ends
 from skshape.homology._bars import Pairing
+from skshape.homology._edge_order import sort_edges
 from skshape.homology._empty_lunes import empty_lunes_of_graph, empty_lunes_of_tree
 from skshape.homology._filtration import Filtration
-from skshape.homology._graphs import edges_within, graph_within, probe_degrees
+from skshape.homology._graphs import edges_within, probe_degrees
 from skshape.homology._kd_tree import BUCKET, Tree, kd_tree
 from skshape.homology._local_sweep import local_sweep
 from skshape.homology._lune_sweep import lune_sweep
-from skshape.homology._neighbor_lists import empty_lists, lists_of_graph
+from skshape.homology._neighbor_lists import empty_lists, lists_of_edges
 from skshape.homology._ripser import ripser_bars
 from skshape.homology._space import Space
 from skshape.homology._spanning_tree import kruskal
@@ -97,17 +98,19 @@ def graph_pairing(space: Space, mean_degree: float, filtration: Filtration, stop
         space.value_limit(filtration.threshold),
     )
     require(held, space, filtration)
-    graph = graph_within(space, limit, stop)
-    lists = lists_of_graph(graph)
+    rows, columns, all_lengths = edges_within(space, limit, stop)
+    all_codes = rows.astype(np.int64) << 32 | columns
+    sort_edges(all_lengths, all_codes)
+    lists = lists_of_edges(len(space), all_lengths, all_codes)
     lengths, codes = empty_lunes_of_graph(lists, stop)
     if filtration.max_dim == 0:
         return kruskal(len(space), lengths, codes)
-    rooms = _rooms(8 * graph.nnz + 64, held, 4, space, filtration)
+    rooms = _rooms(16 * len(all_codes) + 64, held, 4, space, filtration)
     while True:
         deaths, pool = local_sweep(lists, None, lengths, codes, limit, next(rooms), stop)
         if not pool[FULL]:
             return Pairing(codes, lengths, deaths, partial(edge_classes, pool, len(codes)))
-        lists = lists_of_graph(graph)
+        lists = lists_of_edges(len(space), all_lengths, all_codes)
 
 
 def tree_pairing(

@@ -1,16 +1,16 @@
-"""The edges within a threshold: how many there would be, and their sparse graph."""
+"""The edges within a threshold: how many there would be, and their list."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 from sklearn.utils import gen_batches
 
 from skshape._validation import Array
-from skshape.homology._precomputed import graph_of
 from skshape.homology._space import Space
 
 _N_PROBES = 64
+_TREE_COLUMNS = 5
 
 
 def probe_degrees(space: Space, limit: float) -> Array:
@@ -22,7 +22,10 @@ def probe_degrees(space: Space, limit: float) -> Array:
     if limit >= np.finfo(float).max and not space.is_matrix:
         return np.array([n - 1.0])
     probes = np.random.default_rng(0).choice(n, min(n, _N_PROBES), replace=False)
-    return np.array([np.count_nonzero(space.values_from([i]) <= limit) - 1.0 for i in probes])
+    blocks = gen_batches(len(probes), 2**16 // n + 1)
+    return (
+        np.concatenate([(space.values_from(probes[b]) <= limit).sum(axis=1) for b in blocks]) - 1.0
+    )
 
 
 def edges_within(space: Space, limit: float, stop: Array) -> tuple[Array, Array, Array]:
@@ -31,15 +34,17 @@ def edges_within(space: Space, limit: float, stop: Array) -> tuple[Array, Array,
         entries = space.data.tocoo()
         kept = (entries.row < entries.col) & (entries.data <= limit)
         return entries.row[kept], entries.col[kept], entries.data[kept]
+    if space.unit and space.data.shape[1] <= _TREE_COLUMNS:
+        return _edges_in_tree(space.data, limit)
     rows, columns, values = zip(*_blocks_of_edges(space, limit, stop), strict=True)
     return np.concatenate(rows), np.concatenate(columns), np.concatenate(values)
 
 
-def graph_within(space: Space, limit: float, stop: Array) -> Any:
-    """Return the symmetric sparse matrix of the edges within the limit."""
-    if space.is_sparse and space.data.data.max(initial=0) <= limit:
-        return space.data
-    return graph_of(len(space), *edges_within(space, limit, stop))
+def _edges_in_tree(points: Array, limit: float) -> tuple[Array, Array, Array]:
+    tree = KDTree(points, balanced_tree=False)
+    rows, columns = tree.query_pairs(np.sqrt(limit) * (1 + 1e-12), output_type="ndarray").T
+    values = sum((column[rows] - column[columns]) ** 2 for column in points.T)
+    return rows, columns, np.asarray(values)
 
 
 def _blocks_of_edges(space: Space, limit: float, stop: Array) -> Iterator[tuple[Array, ...]]:

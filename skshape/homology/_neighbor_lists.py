@@ -1,12 +1,12 @@
 """Each vertex's edges as they enter: given whole, or found in a k-d tree on demand."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from skshape._jit import compiled, leaf, subroutine
 from skshape._validation import Array
-from skshape.homology._edge_order import enters_before, sort_edges
+from skshape.homology._edge_order import edge_ends, enters_before, sort_edges
 from skshape.homology._kd_tree import (
     START,
     STOP,
@@ -39,24 +39,24 @@ def empty_lists(n_points: int, room: int) -> NeighborLists:
     return NeighborLists(spans, np.empty(room, np.int32), np.empty(room), np.zeros(room, np.int32))
 
 
-def lists_of_graph(graph: Any) -> NeighborLists:
-    """Return the complete lists of a symmetric sparse matrix."""
-    lists = empty_lists(graph.shape[0], graph.nnz)
-    spans = lists.spans[:-1]
-    spans[:, [FIRST, LIVE, CURSOR]] = graph.indptr[:-1, None]
-    spans[:, END], spans[:, COMPLETE] = graph.indptr[1:], True
-    others = graph.indices.astype(np.int64)
-    lists.lengths[:] = graph.data
-    _sort_rows(spans, lists.lengths, others)
-    lists.others[:] = others
+def lists_of_edges(n_points: int, lengths: Array, codes: Array) -> NeighborLists:
+    """Return the complete lists of a graph, from its sorted edges."""
+    lists = empty_lists(n_points, 2 * len(codes))
+    degrees = np.bincount(np.concatenate([codes >> 32, codes & 0xFFFFFFFF]), minlength=n_points)
+    lists.spans[:-1, [FIRST, END, LIVE, CURSOR]] = (np.cumsum(degrees) - degrees)[:, None]
+    lists.spans[:, COMPLETE] = True
+    _deal(lists, lengths, codes)
     return lists
 
 
 @compiled
-def _sort_rows(spans: Array, lengths: Array, others: Array) -> None:
-    for vertex in range(len(spans)):
-        first, end = spans[vertex, FIRST], spans[vertex, END]
-        sort_edges(lengths[first:end], others[first:end])
+def _deal(lists: NeighborLists, lengths: Array, codes: Array) -> None:
+    for k in range(len(codes)):
+        a, b = edge_ends(codes[k])
+        for vertex, other in ((a, b), (b, a)):
+            place = lists.spans[vertex, END]
+            lists.others[place], lists.lengths[place] = other, lengths[k]
+            lists.spans[vertex, END] += 1
 
 
 @subroutine

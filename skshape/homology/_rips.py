@@ -33,12 +33,14 @@ from skshape.homology._void_sweep import void_bytes
 # Where one engine overtakes another, as measured.
 SMALL_CLOUD = 64
 _PRIM_POINTS = 400
-_TREE_POINTS = 2000  # for each column past the second
+_TREE_POINTS = 1200  # for each column past the second
 _TREE_COLUMNS = 8
-_GRAPH_POINTS = 2000
+_GRAPH_POINTS = 1000
+_GRAPH_DEGREE = 32  # a thinner graph is quicker to list whole than to draw from a tree
 _GRAPH_DENSITY = 1 / 32
 _VOID_POINTS = 2000
 
+_PROBED_POINTS = 50_000  # in more, the probes could miss a core that fills the memory
 _SCOUTS = 500
 _PLANAR_BYTES_PER_POINT = 500
 
@@ -102,15 +104,18 @@ def rips_pairing(space: Space, filtration: Filtration, stop: Array) -> tuple[Pai
         require(_PLANAR_BYTES_PER_POINT * n, space, filtration)
         return planar_pairing(space.data, space.value_limit(filtration.threshold), stop)
     dense_fits = dense_bytes(space) <= filtration.max_memory * GIB
-    if n_columns <= _TREE_COLUMNS and (n > _TREE_POINTS * (n_columns - 2) or not dense_fits):
+    degree = np.inf
+    if space.is_sparse or (n > _GRAPH_POINTS and filtration.threshold < np.inf):
+        degree = probe_degrees(space, space.value_limit(filtration.threshold)).mean()
+    suits_tree = n > _TREE_POINTS * (n_columns - 2) or not dense_fits
+    is_thin = degree <= _GRAPH_DEGREE and n <= _PROBED_POINTS
+    if n_columns <= _TREE_COLUMNS and suits_tree and not is_thin:
         least = _entries_for_large_loops(space, filtration, stop)
         most = n * n / 16 if dense_fits else np.inf
         if least < most and (found := tree_pairing(space, least, most, filtration, stop)):
             return found
-    if space.is_sparse or (n > _GRAPH_POINTS and filtration.threshold < np.inf):
-        degree = probe_degrees(space, space.value_limit(filtration.threshold)).mean()
-        if degree < _GRAPH_DENSITY * n or (space.is_sparse and not dense_fits):
-            return graph_pairing(space, degree, filtration, stop), np.arange(n)
+    if degree < _GRAPH_DENSITY * n or (space.is_sparse and not dense_fits):
+        return graph_pairing(space, degree, filtration, stop), np.arange(n)
     if filtration.max_dim == 0 and n > _PRIM_POINTS and not space.is_sparse:
         return prim(space, stop), np.arange(n)
     require(dense_bytes(space), space, filtration)
