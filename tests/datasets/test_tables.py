@@ -6,7 +6,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from numpy.testing import assert_array_equal
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -128,6 +128,6 @@ def test_the_result_is_ready_for_a_grid_search():
     ids = rng.permutation(np.repeat(100 + 7 * np.arange(12), 20))
     table = pd.DataFrame({"id": ids, "u": rng.normal(10 * (ids % 2)), "odd": ids % 2})
     means = FunctionTransformer(lambda clouds: [cloud.mean(axis=0) for cloud in clouds])
-    model = make_pipeline(means, LogisticRegression())
-    search = GridSearchCV(model, {"logisticregression__C": [1, 10]}, cv=2)
+    model = make_pipeline(means, RidgeClassifier())
+    search = GridSearchCV(model, {"ridgeclassifier__alpha": [1, 10]}, cv=2)
     assert search.fit(*as_clouds(table, by="id", label="odd")).best_score_ == 1
