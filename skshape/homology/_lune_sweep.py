@@ -45,8 +45,8 @@ def lune_sweep(
     capacity = min(len(annotations), n + room // 4)
     codes, lengths, deaths = np.empty(capacity, np.int64), np.empty(capacity), np.empty(capacity)
     killers = np.empty((capacity, 2), np.int64)
-    n_found, swept, last = 0, -1.0, np.inf
-    band = 0
+    is_busy = np.zeros(n, np.bool_)  # false only where no edge at the vertex is annotated
+    n_found, band, swept, last = 0, 0, -1.0, np.inf
     while swept < limit and not pool[FULL] and not stop[0]:
         end = limit
         if band_ends is not None:  # for a small matrix, numba drops this branch
@@ -56,6 +56,8 @@ def lune_sweep(
                     break
             end = min(band_ends[band], limit)
             band += 1
+            for a in range(n):
+                is_busy[a] = _has_annotation(annotated, annotations, pool, a)
         band_lengths, band_codes = sorted_band(matrix, swept, end)
         swept = end
         for k in range(len(band_codes)):
@@ -70,7 +72,11 @@ def lune_sweep(
                 if not join(parent, a, b):
                     deaths[n_found], annotation = np.inf, give_birth(pool, n_found)
                 n_found += 1
-            elif pool[ALIVE] and _gather_doubtful(neighbors, annotated, a, b, doubtful):
+            elif (
+                (is_busy[a] | is_busy[b])
+                and pool[ALIVE]
+                and _gather_doubtful(neighbors, annotated, a, b, doubtful)
+            ):
                 annotation = _fill_lune(
                     neighbors,
                     annotated,
@@ -87,6 +93,7 @@ def lune_sweep(
             flip(neighbors, b, a)
             if annotation != ZERO:
                 annotations[_place(a, b)] = annotation
+                is_busy[a] = is_busy[b] = True
                 flip(annotated, a, b)
                 flip(annotated, b, a)
     return (
@@ -122,6 +129,16 @@ def _annotation(annotated: Array, annotations: Array, pool: Array, a: int, c: in
         flip(annotated, a, c)
         flip(annotated, c, a)
     return int(annotation)
+
+
+@leaf
+def _has_annotation(annotated: Array, annotations: Array, pool: Array, a: int) -> bool:
+    for w in range(annotated.shape[1]):
+        while annotated[a, w]:  # an edge whose loops have died is struck out on the way
+            c = 64 * w + lowest_bit(annotated[a, w])
+            if _annotation(annotated, annotations, pool, a, c) != ZERO:
+                return True
+    return False
 
 
 @leaf
