@@ -8,6 +8,7 @@ Each library meets each input in a process of its own, on one thread. Linux only
 import argparse
 import ctypes
 import multiprocessing
+import re
 import resource
 from importlib import import_module
 from importlib.util import find_spec
@@ -157,7 +158,7 @@ def milliseconds(seconds):
 
 
 def compare(case, peers):
-    """Return a row of the table, and our speed over that of the fastest peer that finished."""
+    """Return a row of the table; the lead is over the fastest peer that finished."""
     ours(case._replace(X=case.X[:20_000]))  # load the compiled code, as a peer's import does
     seconds, peak, diagrams = measure(ours, case)
     cells, finished = [], []
@@ -172,13 +173,16 @@ def compare(case, peers):
             finished.append(result[:2])
     best, its_peak = min(finished, default=(np.nan, np.nan))
     lead, memory = (f"{best / seconds:.1f}x", f" / {its_peak:,.0f}") if finished else ("", "")
-    return [case.label, milliseconds(seconds), *cells, lead, f"{peak:,.0f}{memory}"], best / seconds
+    return [case.label, milliseconds(seconds), *cells, lead, f"{peak:,.0f}{memory}"]
 
 
-def draw(leads, path):
+def draw(path):
+    """Plot the leads of the written tables."""
     import matplotlib.pyplot as plt
 
-    labels, values = zip(*[(label, lead) for label, lead in leads if lead > 0], strict=True)
+    text = "".join((DOCS / f"persistence_{group}.txt").read_text() for group in GROUPS)
+    labels, leads = zip(*re.findall(r"^(.+?)  .* ([\d.]+)x  ", text, re.MULTILINE), strict=True)
+    values = list(map(float, leads))
     figure, ax = plt.subplots(figsize=(7, 1 + 0.22 * len(labels)), layout="constrained")
     ax.bar_label(
         ax.barh(range(len(labels)), np.array(values) - 1, left=1),
@@ -205,20 +209,16 @@ def main():
         import_module(PEERS[name][1])
     print(f"seed {arguments.seed}")
     header = ["Input (ms)", "skshape", *peers, "Lead", "MiB, ours / peer's"]
-    leads = []
     for group in arguments.groups:
-        rows = []
-        for case in GROUPS[group](np.random.default_rng(arguments.seed)):
-            row, lead = compare(case, peers)
-            rows.append(row)
-            leads.append((case.label, lead))
+        cases = GROUPS[group](np.random.default_rng(arguments.seed))
+        rows = [compare(case, peers) for case in cases]
         used = [k for k in range(len(header)) if any(row[k] for row in rows)]
         table = rst_table([header[k] for k in used], [[row[k] for k in used] for row in rows])
         print(table, flush=True)
         if arguments.write:
             (DOCS / f"persistence_{group}.txt").write_text(table)
     if arguments.write:
-        draw(leads, DOCS / "persistence.png")
+        draw(DOCS / "persistence.png")
 
 
 if __name__ == "__main__":

@@ -65,11 +65,14 @@ def _rooms(
 
 
 def dense_pairing(
-    space: Space, matrix: Array, filtration: Filtration, stop: Array
+    space: Space, matrix: Array, filtration: Filtration, stop: Array, in_bands: bool = True
 ) -> tuple[Pairing, Array]:
-    """Return the pairing by the sweep on bitsets, and its killers."""
+    """Return the pairing by the sweep on bitsets, and its killers.
+
+    Without bands it sorts every edge, but has less to compile.
+    """
     n, limit = len(space), space.value_limit(filtration.threshold)
-    ends = band_ends(matrix)
+    ends = band_ends(matrix) if in_bands else None
     rooms = _rooms(min(4 * n * n, 2**24 + n * n // 4), dense_bytes(space), 4, space, filtration)
     while True:
         codes, lengths, deaths, killers, pool = lune_sweep(matrix, ends, limit, next(rooms), stop)

@@ -80,7 +80,7 @@ def rips_bars(space: Space, filtration: Filtration, stop: Array) -> tuple[list[A
     threshold = float(filtration.threshold)
     if filtration.coeff == 2 and filtration.max_dim == 2 and _suits_void_sweep(space, filtration):
         matrix = space.values(stop)
-        pairing, killers = dense_pairing(space, matrix, filtration, stop)
+        pairing, killers = dense_pairing(space, matrix, filtration, stop, in_bands=False)
         higher = {2: dense_voids(space, matrix, killers, filtration, stop)}
     elif filtration.max_dim > (1 if filtration.coeff == 2 else 0):
         higher = dict(enumerate(higher_bars(space, filtration, stop), start=1))
@@ -141,7 +141,11 @@ def _entries_for_large_loops(space: Space, filtration: Filtration, stop: Array) 
     if filtration.max_dim == 0:
         return 0.0
     kept, radius = farthest_points(space, min(len(space) // 16 + 1, _SCOUTS), stop)
-    births, deaths = rips_bars(space.take(kept), Filtration(), stop)[0][1].T
+    scouts = space.take(kept)
+    pairing, _ = dense_pairing(scouts, scouts.values(stop), Filtration(), stop, in_bands=False)
+    births, deaths = pairing_bars(len(kept), pairing.lengths, pairing.deaths, space.unit, np.inf)[
+        1
+    ].T
     is_real = births < np.minimum(deaths - 2 * radius, filtration.threshold)
     scale = min((deaths[is_real] - radius).max(initial=0), filtration.threshold)
     return float(2 * len(space) * probe_degrees(space, space.value_limit(scale)).mean())
