@@ -33,7 +33,7 @@ from skshape.homology._void_sweep import void_bytes
 # Where one engine overtakes another, as measured.
 SMALL_CLOUD = 64
 _PRIM_POINTS = 400
-_TREE_POINTS = 1200  # for each column past the second
+_TREE_POINTS = 3000  # for each column past the second
 _TREE_COLUMNS = 8
 _GRAPH_POINTS = 1000
 _GRAPH_DEGREE = 32  # a thinner graph is quicker to list whole than to draw from a tree
@@ -141,11 +141,10 @@ def _entries_for_large_loops(space: Space, filtration: Filtration, stop: Array) 
     if filtration.max_dim == 0:
         return 0.0
     kept, radius = farthest_points(space, min(len(space) // 16 + 1, _SCOUTS), stop)
-    scouts = space.take(kept)
-    pairing, _ = dense_pairing(scouts, scouts.values(stop), Filtration(), stop, in_bands=False)
-    births, deaths = pairing_bars(len(kept), pairing.lengths, pairing.deaths, space.unit, np.inf)[
-        1
-    ].T
+    found = tree_pairing(space.take(kept), 0, np.inf, Filtration(), stop)
+    assert found is not None  # its lists have no cap
+    _, lengths, deaths, _ = found[0]
+    births, deaths = pairing_bars(len(kept), lengths, deaths, space.unit, np.inf)[1].T
     is_real = births < np.minimum(deaths - 2 * radius, filtration.threshold)
     scale = min((deaths[is_real] - radius).max(initial=0), filtration.threshold)
     return float(2 * len(space) * probe_degrees(space, space.value_limit(scale)).mean())

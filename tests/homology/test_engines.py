@@ -120,7 +120,7 @@ def test_the_field_shows_in_the_projective_plane():
     ("options", "shape", "engine"),
     [
         ({}, (300, 2), "planar_pairing"),
-        ({}, (2100, 3), "tree_pairing"),
+        ({}, (3100, 3), "tree_pairing"),
         ({"max_dim": 0}, (500, 12), "prim"),
         ({"threshold": 0.7}, (2100, 12), "graph_pairing"),
     ],

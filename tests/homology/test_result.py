@@ -62,7 +62,7 @@ def test_a_loop_goes_round_its_own_hole(way):
     corners += [(0, -1), (-2, -1), (-2, 1), (0, 1), (0, 0.5)]
     X = np.vstack([wall(*corners[k : k + 2]) for k in range(len(corners) - 1)])
     if way == "tree":
-        bulk = np.random.default_rng(0).random((2100, 3)) * 0.1 + 9
+        bulk = np.random.default_rng(0).random((3100, 3)) * 0.1 + 9
         result = persistence(np.vstack([np.pad(X, [(0, 0), (0, 1)]), bulk]))
     elif way == "matrix":
         result = persistence(squareform(pdist(X)), metric="precomputed")
