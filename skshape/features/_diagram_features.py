@@ -11,10 +11,10 @@ from skshape._limits import MAX_MEMORY
 from skshape._validation import Array
 from skshape.features._diagram_vectors import DiagramVectors
 from skshape.features._parameters import check_dimensions, forget_fit
+from skshape.homology import PackedBars
 from skshape.inputs import read_diagrams
 from skshape.inputs._collections import as_sequence
 from skshape.inputs._diagrams import is_lone_diagram
-from skshape.inputs._packing import no_bars
 from skshape.vectorize._vectorizer import Options, Views
 
 
@@ -194,7 +194,7 @@ class DiagramFeatures(DiagramVectors):
 
     def _align(self, views: Views, samples: Any) -> Views:
         """Give every view each dimension up to the highest that has columns."""
-        dimensions, empty = self.homology_dimensions_, no_bars(len(samples))
+        dimensions, empty = self.homology_dimensions_, PackedBars.empty(len(samples))
         if is_lone_diagram(next(filter(len, map(_first_view, samples)), None)):
             if len(dimensions) > 1:
                 raise ValueError(

@@ -18,7 +18,7 @@ from skshape.features._diagram_source import DiagramSource
 from skshape.homology import Diagrams, PackedBars
 from skshape.homology._filtration import Metric
 from skshape.inputs._collections import Samples
-from skshape.inputs._packing import join, no_bars
+from skshape.inputs._packing import join
 
 
 class PersistenceDiagrams(TransformerMixin, DiagramSource, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -204,7 +204,9 @@ class PersistenceDiagrams(TransformerMixin, DiagramSource, auto_wrap_output_keys
         # Joining copies the bars, which the cache may hold.
         by_dimension = [
             (
-                join([packed]) if d in self.homology_dimensions_ else no_bars(len(error_bounds))
+                join([packed])
+                if d in self.homology_dimensions_
+                else PackedBars.empty(len(error_bounds))
             ).unpack()
             for d, packed in enumerate(view)
         ]

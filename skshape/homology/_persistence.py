@@ -118,7 +118,7 @@ def batch_persistence(
     """Return checked samples' bars, packed for each dimension, and their error bounds."""
     n_samples = len(samples)
     if filtration.name == "sublevel":
-        none = PackedBars(np.empty((0, 2)), np.zeros(n_samples + 1, np.int64))
+        none = PackedBars.empty(n_samples)
         components = sublevel_bars(samples, filtration.threshold)
         return [components, *[none] * filtration.max_dim], np.zeros(n_samples)
     packed = small_cloud_bars(samples, filtration)

@@ -149,6 +149,11 @@ class PackedBars(NamedTuple):
         offsets = np.cumsum([0, *map(len, diagrams)], dtype=np.int64)
         return cls(np.concatenate([np.empty((0, 2)), *diagrams]), offsets)
 
+    @classmethod
+    def empty(cls, n_samples: int) -> Self:
+        """Return so many diagrams without bars."""
+        return cls(np.empty((0, 2)), np.zeros(n_samples + 1, np.int64))
+
     def unpack(self) -> list[Array]:
         """Return one view of ``bars`` for each sample."""
         return [self.bars[start:stop] for start, stop in pairwise(self.offsets.tolist())]

@@ -8,11 +8,6 @@ from skshape._validation import Array
 from skshape.homology import PackedBars
 
 
-def no_bars(n_samples: int) -> PackedBars:
-    """Return empty diagrams."""
-    return PackedBars(np.empty((0, 2)), np.zeros(n_samples + 1, dtype=np.int64))
-
-
 def from_counts(bars: Array, counts: Array) -> PackedBars:
     """Give consecutive runs of bars to consecutive samples."""
     return PackedBars(bars, np.concatenate([[0], np.cumsum(counts)], dtype=np.int64))

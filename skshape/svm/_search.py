@@ -19,6 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 from skshape._limits import GIB, MAX_MEMORY
 from skshape._parallel import run_batches
 from skshape._validation import Array, Seed, check_generator, check_integer, check_number
+from skshape.features._parameters import forget_fit
 from skshape.kernels._checks import check_points
 from skshape.kernels._rows import distinct_rows, scale_gamma
 from skshape.kernels._threads import count_threads, serial_blas
@@ -187,8 +188,7 @@ class LandmarkSVCCV(ClassifierMixin, BaseEstimator):
         """
         if not isinstance(self.refit, bool | np.bool_ | str):
             raise ValueError(f"refit must be True, False or a metric's name; got {self.refit!r}.")
-        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
-            delattr(self, name)
+        forget_fit(self)
         data = TrainingSet.checked(self, X, y, sample_weight)
         classes, grid = data.classes[data.present()], self._grid(data)
         parameters = self._svc_parameters()
